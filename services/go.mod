@@ -1,0 +1,3 @@
+module github.com/docmesh/docmesh/services
+
+go 1.26.0
