@@ -52,6 +52,8 @@ type Page struct {
 	Lines  []Line  `json:"lines,omitempty"`
 	// Scans are the pictures that OCR has yet to read for this page.
 	Scans []Scan `json:"-"`
+	// Failure is set only on the way from OCR to Fill, for an embedded scan that could not be drawn.
+	Failure *fault.Error `json:"-"`
 }
 
 // Line is a run of text on one baseline. A wide gap, as between table cells, starts a new one.

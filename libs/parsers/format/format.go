@@ -2,11 +2,20 @@
 package format
 
 import (
+	"errors"
 	"image"
 	"io"
 
 	"github.com/docmesh/docmesh/libs/document"
 )
+
+// ErrUnavailable marks a fault of the machine and not of the file, such as a missing native library.
+// An error that wraps it, or a system call's error, keeps no name, so the pipeline tries again.
+var ErrUnavailable = errors.New("this machine cannot read files now")
+
+// PageBytes bounds the text of a page without a fixed layout. A longer page is cut
+// at line ends and loses its Markdown, so a format with structure ends its pages sooner.
+const PageBytes = 256 << 10
 
 // Format reads one kind of file. Its functions run in a worker process, one call at a time,
 // and are stopped by ending that process. They return a *fault.Error where they can name the
@@ -14,7 +23,8 @@ import (
 type Format struct {
 	// Name is the result's docType.
 	Name string
-	// MIME lists the types, as the mimetype library finds them in the bytes, that this format reads.
+	// MIME lists the types that this format reads, by the mimetype library's names. ZIP and OLE
+	// containers get the type that their directory shows, and all text is also "text/plain".
 	MIME []string
 	// Accepts, if set, narrows MIME by looking inside a container that several formats share.
 	Accepts func(File) bool
@@ -59,7 +69,8 @@ type Output interface {
 	// Scanned adds a page that OCR must read from Format.Render(index).
 	Scanned(index int) error
 	// Picture offers an inline picture for OCR. It returns the marks to put at the picture's
-	// place in the next Page, or "" for a picture that cannot hold text.
+	// place in a later Page, or "" for a picture that cannot hold text. The marks are opaque,
+	// and must not decide which calls follow.
 	Picture(open Opener) (marks string, err error)
 	// Attachment reads a member of any format and adds its pages, or lists it with its failure.
 	Attachment(name string, open Opener) error

@@ -1,0 +1,62 @@
+// Package parsertest runs formats in their own tests, through the real detection and limits.
+package parsertest
+
+import (
+	"bytes"
+	"io"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/docmesh/docmesh/libs/document"
+	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/parsers/format"
+	"github.com/docmesh/docmesh/libs/parsers/walk"
+)
+
+// File wraps bytes, with the default limits and no name.
+func File(data []byte) format.File {
+	return format.File{SectionReader: io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), Limits: format.DefaultLimits()}
+}
+
+// Parse reads a file that must be readable. Its members and pictures need their formats listed too.
+func Parse(tb testing.TB, file format.File, formats ...format.Format) *document.Document {
+	tb.Helper()
+	doc, err := walk.Registry(formats).Parse(file)
+	require.NoError(tb, err)
+	return doc
+}
+
+// Refusal reads a file that must be refused, and returns the cause.
+func Refusal(tb testing.TB, file format.File, formats ...format.Format) *fault.Error {
+	tb.Helper()
+	_, err := walk.Registry(formats).Parse(file)
+	named := fault.From(err)
+	require.NotNil(tb, named, "want a named refusal, got %v", err)
+	return named
+}
+
+// Fuzz feeds mutations of the seeds straight to a format, where a panic is not taken for a corrupt file.
+func Fuzz(f *testing.F, subject format.Format, seeds ...[]byte) {
+	f.Helper()
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var panicked any
+		watched := subject
+		watched.Parse = func(file format.File, out format.Output) error {
+			defer func() { panicked = recover() }()
+			return subject.Parse(file, out)
+		}
+		file := File(data)
+		file.Limits.Expansion, file.Limits.TextBytes = 16<<20, 4<<20
+		doc, err := walk.Registry{watched}.Parse(file)
+		require.Nil(t, panicked)
+		if err != nil {
+			require.NotNil(t, fault.From(err), "unnamed error: %v", err)
+			return
+		}
+		require.NotEmpty(t, doc.Pages)
+	})
+}

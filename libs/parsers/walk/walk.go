@@ -1,0 +1,115 @@
+// Package walk runs formats over a file and the files inside it, and holds them to the limits.
+package walk
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"syscall"
+
+	"github.com/docmesh/docmesh/libs/document"
+	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/parsers/format"
+)
+
+// Registry lists formats. Of two that accept a file, the earlier reads it.
+type Registry []format.Format
+
+// Parse reads a file and its members. Pages that need OCR are left with Scans.
+// The error is a *fault.Error unless it wraps format.ErrUnavailable.
+func (r Registry) Parse(file format.File) (*document.Document, error) {
+	p := &parse{walk: walk{registry: r, limits: file.Limits}, pictures: map[pictureKey]string{}}
+	if file.Size() > file.Limits.Bytes {
+		return nil, p.tooManyBytes()
+	}
+	root := &output{parse: p}
+	file.SectionReader = p.watch(file, file.Size())
+	docType, err := root.read(file)
+	if p.stopped != nil {
+		return nil, p.stopped
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.doc.Type = docType
+	p.doc.Metadata = root.metadata
+	if p.doc.Metadata.PageCount == 0 {
+		p.doc.Metadata.PageCount = len(p.doc.Pages)
+	}
+	return &p.doc, nil
+}
+
+// walk is the state of one pass over a file.
+type walk struct {
+	registry Registry
+	limits   format.Limits
+	unpacked int64
+	// stopped ends the whole pass, where any other error ends one member. It is
+	// kept here because a parser may reword or swallow an error on its way up.
+	stopped error
+}
+
+func (w *walk) stop(err error) error {
+	if w.stopped == nil {
+		w.stopped = err
+	}
+	return w.stopped
+}
+
+// stopUnavailable ends the pass for a fault of the machine.
+func (w *walk) stopUnavailable(err error) error {
+	if !errors.Is(err, format.ErrUnavailable) {
+		err = fmt.Errorf("%w: %w", format.ErrUnavailable, err)
+	}
+	return w.stop(err)
+}
+
+// guard runs code that reads untrusted bytes, and names the cause of its failure.
+// A library's own message is dropped, because it may quote the document.
+func (w *walk) guard(docType string, read func() error) (err error) {
+	defer func() {
+		panicked := recover() != nil
+		_, system := errors.AsType[syscall.Errno](err)
+		switch named := fault.From(err); {
+		case w.stopped != nil:
+			err = w.stopped
+		case system || errors.Is(err, format.ErrUnavailable):
+			err = w.stopUnavailable(err)
+		case named != nil:
+			err = named
+		case panicked || err != nil:
+			err = damaged(docType)
+		}
+	}()
+	return read()
+}
+
+func damaged(docType string) *fault.Error {
+	return fault.New(fault.Corrupt, "the %s file is damaged or cut short; get a new copy, or open it and save it again", docType)
+}
+
+func (w *walk) tooManyBytes() error {
+	return pastLimit("is larger than %d bytes", w.limits.Bytes, "bytes")
+}
+
+func pastLimit(excess string, limit any, setting string) error {
+	return fault.New(fault.TooLarge, "the file "+excess+"; split it, or raise the %q limit", limit, setting)
+}
+
+// watch makes a failed read stop the pass, so that a bad disk is never taken for a bad file.
+func (w *walk) watch(source io.ReaderAt, size int64) *io.SectionReader {
+	return io.NewSectionReader(watchedReader{source, w}, 0, size)
+}
+
+type watchedReader struct {
+	source io.ReaderAt
+	walk   *walk
+}
+
+func (r watchedReader) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := r.source.ReadAt(p, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return n, r.walk.stopUnavailable(err)
+	}
+	return n, err
+}
