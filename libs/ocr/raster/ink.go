@@ -1,0 +1,135 @@
+package raster
+
+import (
+	"image"
+	"slices"
+)
+
+const (
+	// cell is the side of the squares in which the paper's level is measured.
+	cell = 16
+	// minContrast is the least difference in level that is taken for a stroke.
+	minContrast = 24
+	// minMark is the size, in pixels, below which a mark is dust.
+	minMark = 4
+)
+
+// Ink is what a quick look at a page tells, without a model.
+type Ink struct {
+	// Bounds holds every mark. It is empty on a blank page.
+	Bounds image.Rectangle
+	// Glyphs are the marks that are shaped like letters or parts of characters.
+	Glyphs []image.Rectangle
+}
+
+// Ink finds the marks on the page, dark on light or light on dark.
+func (r *Raster) Ink() Ink {
+	grey := r.Grey()
+	var ink Ink
+	Blobs(grey.Height, grey.strokeRows(), 1, false, func(blob *Blob) {
+		width, height := blob.Bounds.Dx(), blob.Bounds.Dy()
+		long, short := max(width, height), min(width, height)
+		if long < minMark {
+			return
+		}
+		ink.Bounds = ink.Bounds.Union(blob.Bounds)
+		// Rules are thin and dots are solid.
+		if short >= minMark && long <= 4*short && 10*blob.Area < 7*width*height {
+			ink.Glyphs = append(ink.Glyphs, blob.Bounds)
+		}
+	})
+	return ink
+}
+
+// GlyphSize is the size in pixels that the given share of the print does not exceed, or 0 if
+// there are no glyphs. Larger glyphs count for more, so that specks do not outvote the text.
+func (i Ink) GlyphSize(share float64) float64 {
+	const heaviest = 40
+	sizes := make([]int, len(i.Glyphs))
+	total := 0
+	for n, glyph := range i.Glyphs {
+		sizes[n] = max(glyph.Dx(), glyph.Dy())
+		total += min(sizes[n], heaviest)
+	}
+	slices.Sort(sizes)
+	left := int(share * float64(total))
+	for _, size := range sizes {
+		if left -= min(size, heaviest); left < 0 {
+			return float64(size)
+		}
+	}
+	return 0
+}
+
+// levels summarises the pixels of one cell.
+type levels struct{ low, high, sum, count int }
+
+// strokeRows returns a function that marks with 1 the pixels of a row that stand out from their
+// surroundings. It is called for the rows in order.
+func (r *Raster) strokeRows() func(y int) []byte {
+	columns := (r.Width + cell - 1) / cell
+	marks := make([]byte, r.Width)
+	bands := [3][]levels{nil, nil, r.cellLevels(0)}
+	// A pixel is a stroke if it lies within its cell's range.
+	ranges := make([][2]int, columns)
+	return func(y int) []byte {
+		if y%cell == 0 {
+			bands = [3][]levels{bands[1], bands[2], r.cellLevels(y + cell)}
+			for column := range ranges {
+				ranges[column] = strokeRange(bands, column)
+			}
+		}
+		clear(marks)
+		row := r.Row(y)
+		for column, stroke := range ranges {
+			if stroke[0] > stroke[1] {
+				continue
+			}
+			for x := column * cell; x < min((column+1)*cell, len(row)); x++ {
+				if uint(int(row[x])-stroke[0]) <= uint(stroke[1]-stroke[0]) {
+					marks[x] = 1
+				}
+			}
+		}
+		return marks
+	}
+}
+
+func strokeRange(bands [3][]levels, column int) [2]int {
+	around := levels{low: 255}
+	for _, band := range bands {
+		for _, near := range band[min(max(column-1, 0), len(band)):min(column+2, len(band))] {
+			around = levels{min(around.low, near.low), max(around.high, near.high), around.sum + near.sum, around.count + near.count}
+		}
+	}
+	contrast, mean := around.high-around.low, around.sum/around.count
+	middle := around.low + contrast/2
+	switch {
+	case contrast < minContrast:
+		return [2]int{1, 0}
+	case mean < around.low+contrast/3:
+		return [2]int{middle, 255}
+	default:
+		return [2]int{0, min(middle+contrast/10, mean-minContrast/2)}
+	}
+}
+
+func (r *Raster) cellLevels(top int) []levels {
+	if top >= r.Height {
+		return nil
+	}
+	band := make([]levels, (r.Width+cell-1)/cell)
+	bottom := min(top+cell, r.Height)
+	for column := range band {
+		left, right := column*cell, min((column+1)*cell, r.Width)
+		low, high, sum := 255, 0, 0
+		for y := top; y < bottom; y++ {
+			for _, pixel := range r.Pix[y*r.Stride+left : y*r.Stride+right] {
+				level := int(pixel)
+				low, high, sum = min(low, level), max(high, level), sum+level
+			}
+		}
+		band[column] = levels{low, high, sum, (right - left) * (bottom - top)}
+	}
+	return band
+}
