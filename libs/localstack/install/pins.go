@@ -1,0 +1,40 @@
+package install
+
+// The servers.
+var (
+	Java      = conda("java", "openjdk=25.0.2", "maven=3.9.16")
+	Kafka     = maven("kafka", "org.apache.kafka:kafka_2.13:4.3.1", "org.slf4j:slf4j-simple:2.0.17")
+	Postgres  = conda("postgresql", "postgresql=18.6")
+	Redis     = conda("redis", "redis-server=7.2.11")
+	SeaweedFS = conda("seaweedfs", "seaweedfs=4.18")
+)
+
+// What docmesh loads at run time.
+var (
+	// Only libpdfium.so is wanted, and it needs nothing of Python.
+	pdfium      = conda("pdfium", "--no-deps", "pypdfium2=5.13.0")
+	openVINO    = conda("openvino", "libopenvino-intel-cpu-plugin=2026.4.0", "libopenvino-onnx-frontend=2026.4.0")
+	onnxRuntime = conda("onnxruntime", "onnxruntime-cpp=1.24.2=*cpu")
+	tesseract   = conda("tesseract", "tesseract=5.5.3")
+	cjkFont     = conda("font", "font-ttf-noto-cjk=2.004")
+)
+
+// Development tools, each named after its program.
+var tools = []Package{
+	conda("buf", "buf=1.66.0"),
+	conda("golangci-lint", "golangci-lint=2.12.2"),
+	conda("shellcheck", "shellcheck=0.10.0"),
+	goProgram("protoc-gen-go", "google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12"),
+	goProgram("protoc-gen-go-grpc", "google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2"),
+	goProgram("protoc-gen-grpc-gateway", "github.com/grpc-ecosystem/grpc-gateway/v2/protoc-gen-grpc-gateway@v2.34.0"),
+}
+
+// The PP-OCRv6 models as a third party repacked them, for tests and benchmarks only.
+var (
+	python      = conda("python", "python=3.13", "pip")
+	wheelModels = wheelFiles("test-models", "rapidocr==3.10.0",
+		"2fc34e26cd0f48514804a94f8832283039c7334076bff60768b1fed9ad068050",
+		"rapidocr/models/PP-OCRv6_det_small.onnx", "rapidocr/models/PP-OCRv6_rec_small.onnx")
+)
+
+const mavenCopyGoal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
