@@ -3,8 +3,6 @@
 package parsers
 
 import (
-	"github.com/docmesh/docmesh/libs/document"
-	"github.com/docmesh/docmesh/libs/parsers/format"
 	"github.com/docmesh/docmesh/libs/parsers/walk"
 )
 
@@ -15,12 +13,5 @@ var registry = walk.Registry{
 	// Formats that are told apart by their text.
 }
 
-// Parse reads a file and its members, as walk.Registry.Parse describes.
-func Parse(file format.File) (*document.Document, error) {
-	return registry.Parse(file)
-}
-
-// Render draws scans for OCR, as walk.Registry.Render describes.
-func Render(file format.File, scans []document.Scan, yield func(walk.Drawn) error) error {
-	return registry.Render(file, scans, yield)
-}
+// Registry lists every supported format. Its Parse and Render read files.
+func Registry() walk.Registry { return registry }

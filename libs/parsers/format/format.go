@@ -28,6 +28,8 @@ type Format struct {
 	MIME []string
 	// Accepts, if set, narrows MIME by looking inside a container that several formats share.
 	Accepts func(File) bool
+	// Load, if set, loads the native code that the format needs, so that a service can check it at start-up.
+	Load func() error
 	// Parse reports the file's content in order. The same bytes must give the same calls,
 	// because OCR finds an embedded file again by its position.
 	Parse func(File, Output) error

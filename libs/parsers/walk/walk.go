@@ -15,6 +15,18 @@ import (
 // Registry lists formats. Of two that accept a file, the earlier reads it.
 type Registry []format.Format
 
+// Check loads the native code that the formats need.
+func (r Registry) Check() error {
+	for _, candidate := range r {
+		if candidate.Load != nil {
+			if err := candidate.Load(); err != nil {
+				return fmt.Errorf("load the %s format: %w", candidate.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
 // Parse reads a file and its members. Pages that need OCR are left with Scans.
 // The error is a *fault.Error unless it wraps format.ErrUnavailable.
 func (r Registry) Parse(file format.File) (*document.Document, error) {

@@ -1,0 +1,105 @@
+package reader
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/docmesh/docmesh/libs/ocr/engines"
+	"github.com/docmesh/docmesh/libs/parsers/format"
+)
+
+// Config sizes a Pool and bounds its jobs.
+type Config struct {
+	Workers       int            `yaml:"workers"        doc:"Worker processes. The default is one for each processor."`
+	ParseTimeout  time.Duration  `yaml:"parse_timeout"  doc:"Longest time to parse one file, OCR aside."`
+	PageTimeout   time.Duration  `yaml:"page_timeout"   doc:"Longest time to draw and recognise one page."`
+	MemoryBytes   int64          `yaml:"memory_bytes"   doc:"Most memory that one worker may hold, in bytes."`
+	LowConfidence float32        `yaml:"low_confidence" doc:"A recognised page with a lower confidence, from 0 to 1, is marked."`
+	Limits        format.Limits  `yaml:"limits"         doc:"Limits past which a file is refused as too_large."`
+	OCR           engines.Config `yaml:"ocr"            doc:"The OCR engine."`
+}
+
+// DefaultConfig suits files up to the default limits.
+func DefaultConfig() Config {
+	return Config{
+		Workers:       runtime.GOMAXPROCS(0),
+		ParseTimeout:  10 * time.Minute,
+		PageTimeout:   5 * time.Minute,
+		MemoryBytes:   4 << 30,
+		LowConfidence: 0.85,
+		Limits:        format.DefaultLimits(),
+		OCR:           engines.DefaultConfig(),
+	}
+}
+
+// Validate names the first setting that is out of range.
+func (c Config) Validate() error {
+	const leastMemory = 64 << 20
+	for _, setting := range []struct {
+		name     string
+		value    any
+		valid    bool
+		accepted string
+	}{
+		{"workers", c.Workers, c.Workers > 0, "1 or more"},
+		{"parse_timeout", c.ParseTimeout, c.ParseTimeout > 0, "a time such as 10m"},
+		{"page_timeout", c.PageTimeout, c.PageTimeout > 0, "a time such as 5m"},
+		{"memory_bytes", c.MemoryBytes, c.MemoryBytes >= leastMemory, fmt.Sprint(leastMemory, " or more")},
+		{"low_confidence", c.LowConfidence, c.LowConfidence >= 0 && c.LowConfidence <= 1, "0 to 1"},
+		{"limits.bytes", c.Limits.Bytes, c.Limits.Bytes > 0, "1 or more"},
+		{"limits.pages", c.Limits.Pages, c.Limits.Pages > 0, "1 or more"},
+		{"limits.pixels", c.Limits.Pixels, c.Limits.Pixels > 0, "1 or more"},
+		{"limits.expansion", c.Limits.Expansion, c.Limits.Expansion > 0, "1 or more"},
+		{"limits.text_bytes", c.Limits.TextBytes, c.Limits.TextBytes > 0, "1 or more"},
+		{"limits.nesting", c.Limits.Nesting, c.Limits.Nesting >= 0, "0 or more"},
+	} {
+		if !setting.valid {
+			return fmt.Errorf("%s is %v: use %s", setting.name, setting.value, setting.accepted)
+		}
+	}
+	return c.OCR.Validate()
+}
+
+// ParserVersion changes whenever Parse could give another result for the same input.
+func ParserVersion(config Config) string {
+	return digest(programDigest(), config.Limits)
+}
+
+// OCRVersion changes whenever Recognise could give another result for the same input and scan.
+func OCRVersion(config Config) (string, error) {
+	engine, err := engines.Version(config.OCR)
+	if err != nil {
+		return "", err
+	}
+	return digest(ParserVersion(config), engine, config.LowConfidence), nil
+}
+
+func digest(parts ...any) string {
+	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// programDigest covers every parser and library, with no number that someone must remember to raise.
+// A program that cannot read itself gets a random digest, and so reuses nobody else's work.
+var programDigest = sync.OnceValue(func() string {
+	path, err := executable()
+	if err != nil {
+		return rand.Text()
+	}
+	program, err := os.Open(path)
+	if err != nil {
+		return rand.Text()
+	}
+	defer program.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, program); err != nil {
+		return rand.Text()
+	}
+	return string(hash.Sum(nil))
+})
