@@ -1,22 +1,98 @@
 package fields
 
 import (
-	"crypto/sha256"
-	"fmt"
+	"regexp"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/docmesh/docmesh/libs/document"
+	"github.com/docmesh/docmesh/libs/fields/internal/page"
+	"github.com/docmesh/docmesh/libs/fields/internal/value"
 )
 
-type ruleSet struct{ version string }
+// engineRevision is part of every version. Raise it when the same rules can give other values.
+const engineRevision = "1"
 
-func compile(file ruleFile) (*ruleSet, error) {
-	var root yaml.Node
-	if err := yaml.Unmarshal(file.content, &root); err != nil {
-		return nil, fmt.Errorf("%s: %w", file.path, err)
-	}
-	return &ruleSet{version: fmt.Sprintf("%.6x", sha256.Sum256(file.content))}, nil
+// ruleSet is a compiled rule file. It never changes once it is compiled.
+type ruleSet struct {
+	version     string
+	conventions value.Convention
+	fields      []*field
+	// hints choose among candidates; checks reject a document.
+	hints, checks []*check
+
+	words page.Vocabulary
+	// ignored labels introduce values that belong to no field.
+	ignored  page.Words
+	sections map[string]page.Words
+	captions page.Words
 }
 
-func (r *ruleSet) extract(*document.Document) Result { return Result{Version: r.version} }
+type field struct {
+	name     string
+	kind     kind
+	required bool
+	data     []dataPath
+	// steps are in order of trust.
+	steps []*step
+}
+
+// kind is a field's type.
+type kind string
+
+const (
+	kindText       kind = "text"
+	kindIdentifier kind = "identifier"
+	kindDate       kind = "date"
+	kindAmount     kind = "amount"
+	kindCurrency   kind = "currency"
+)
+
+// step is one way of finding a field's value.
+type step struct {
+	labels  page.Words
+	look    []direction
+	pattern *regexp.Regexp
+	// column counts the amounts of a row from 1.
+	column int
+	// of names the amount whose currency is the value.
+	of string
+
+	section, outside page.Words
+	above, under     page.Words
+	// top limits the search to the first rows of the first page.
+	top int
+
+	pick pick
+	// confirm admits a candidate only where a hint bears it out.
+	confirm bool
+}
+
+// direction tells where a value stands, seen from its label.
+type direction string
+
+const (
+	lookRight  direction = "right"
+	lookBelow  direction = "below"
+	lookAfter  direction = "after"
+	lookBefore direction = "before"
+)
+
+// pick chooses among the equally good candidates of one step.
+type pick string
+
+const (
+	pickFirst     pick = "first"
+	pickSecond    pick = "second"
+	pickLast      pick = "last"
+	pickLargest   pick = "largest"
+	pickCommonest pick = "commonest"
+	pickSum       pick = "sum"
+	pickOnly      pick = "only"
+)
+
+func (r *ruleSet) field(name string) *field {
+	for _, f := range r.fields {
+		if f.name == name {
+			return f
+		}
+	}
+	return nil
+}

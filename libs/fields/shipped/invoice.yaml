@@ -1,1 +1,293 @@
-fields: {}
+# Chinese VAT invoices, European and American invoices, and till receipts.
+# These rules reject nothing. To build on them, start a file with "extends: invoice".
+
+sections:
+  buyer: &buyer [
+    购买方, 购买方信息, 购方, 购货单位, 购货方, 付款方, 付款单位, 买方,
+    Bill to, Billed to, Bill to address, Billing address, Invoice to, Invoiced to, Invoice address, Sold to, Buyer, Customer, Client,
+    Käufer, Kunde, Rechnungsempfänger, Leistungsempfänger, Rechnungsadresse, Rechnungsanschrift,
+    Acheteur, Facturé à, Adresse de facturation, Destinataire, Klant, Factuuradres, Afnemer,
+    Cliente, Facturar a, Comprador, Destinatario, Cessionario, Committente, Spett.le, Intestatario]
+  seller: &seller [
+    销售方, 销售方信息, 销方, 销货单位, 销货方, 收款方, 收款单位, 卖方,
+    Seller, Supplier, Vendor, Sold by, Issued by, Bill from, Service provider,
+    Verkäufer, Lieferant, Rechnungssteller, Vendeur, Fournisseur, Émetteur, Leverancier, Verkoper,
+    Proveedor, Vendedor, Emisor, Fornitore, Cedente, Prestatore]
+
+# These labels look like a field's, but introduce something else.
+ignore: [
+  Due date, Date due, Payment due, Payment due date, Due on, Due by, Due, Pay by, Payment date, Delivery date, Ship date, Shipping date,
+  Order date, Service date, Start date, End date, Expiry date, Expiration date, Expiry, Expires, Valid until, Valid till,
+  Date of birth, Billing period, Period, Check in, Check out,
+  Fälligkeit, Fällig am, Fälligkeitsdatum, Zahlbar bis, Lieferdatum, Leistungsdatum, Bestelldatum, Auftragsdatum, Leistungszeitraum,
+  Échéance, Date d'échéance, Date limite de paiement, Date de livraison, Date de commande, Date de règlement,
+  Vervaldatum, Orderdatum, Besteldatum, Leverdatum, Vencimiento, Fecha de vencimiento, Fecha de entrega, Fecha de pedido,
+  Scadenza, Data scadenza, Data di scadenza, Data consegna, Data ordine, 到期日, 付款日期, 交货日期,
+  Ship to, Payment terms, Terms, Address, Tel, Phone, Fax, Email, Reference, Description, Quantity, Qty, Time, Cashier,
+  Original invoice, Original invoice number, Original invoice no, Previous invoice, 原发票号码, 对应正数发票号码, 发票代码, 机器编号, 校验码,
+  Total qty, Total quantity, Total item, Total items, Total units, Total weight, Total hours, Total points, Total saving, Total savings,
+  Total discount, Total disc, Total tendered, Total tender, Total change, Total cash, Total HT remise, Total remise,
+  Gesamtbetrag der Zuschläge, Gesamtbetrag der Abschläge,
+  Tax code, Tax rate, Tax summary, GST summary, VAT summary, VAT rate, Taux de TVA, Cash, Change, Rounding, Discount,
+  项目名称, 服务名称, 货物名称, 地址电话, 开户行及账号]
+
+hints:
+  - rule: subtotal + tax = total
+    tolerance: 0.04 # tills round to the smallest coin
+
+fields:
+  invoice_number:
+    type: identifier
+    data: [ExchangedDocument/ID, HeaderExchangedDocument/ID, Invoice/ID, CreditNote/ID, InvoiceNo, 'CustomData[@Name=发票号码]', TaxSupervisionInfo/InvoiceNumber]
+    find:
+      - labels: [发票号码, 票据号码, 数电票号码]
+        pattern: '^(\d{20}|\d{8,10})(?:\D|$)'
+      - labels: [No, N0]
+        look: right
+        pattern: '^(\d{8})(?:\D|\d{10}\b|$)'
+        above: &vat_party [纳税人识别号, 识别号, 开户行, 规格型号]
+      - labels: [
+          Invoice number, Invoice no, Invoice nr, Invoice num, 'Invoice #', Invoice ID, Inv no, 'Inv #', Tax invoice no, Tax invoice number,
+          'Tax invoice #', Invoice N°, Credit note number, Credit note no, 发票号, 发票编号,
+          Rechnungsnummer, Rechnungsnr, Rechnung Nr, Rechnung Nummer, Re-Nr, Gutschriftsnummer, Gutschrift Nr,
+          Numéro de facture, N° de facture, No de facture, N° facture, No facture, Facture n°, Facture no, Facture numéro, Avoir n°,
+          Factuurnummer, Factuurnr, Factuur no,
+          Número de factura, N° de factura, No de factura, N° factura, No factura, Factura n°, Factura no, Factura número, Núm factura,
+          Numero fattura, N° fattura, Nr fattura, Fattura n°, Fattura no, Fattura nr, Fattura numero]
+        pick: only
+      - labels: &titles [Invoice, Tax invoice, Credit note, Rechnung, Gutschrift, Facture, Avoir, Factuur, Factura, Fattura]
+        look: right
+      - labels: [
+          Receipt no, Receipt number, 'Receipt #', Rcpt no, 'Rcpt #', Bill no, Bill number, 'Bill #', Doc no, Document no, Document number, Slip no,
+          Belegnummer, Beleg Nr, Bon Nr, Ticket n°, Bonnummer, Numero documento, 单号, 小票号]
+      - labels: *titles
+        look: after
+        pattern: '^ ?(?:\(\d+\) )?(?:#|N[or°]\.?|Number|Nummer|Num[eé]ro) ?:? ?([A-Za-z0-9][\w/.-]*\d[\w/-]*)'
+      - labels: *titles
+        look: below
+        pattern: '^(?:N[or°]\.? ?)?([A-Za-z_/-]*\d[\w/-]*)(?:\t|$)'
+      - pattern: '^\D{0,3}(\d{8})$'
+        above: [开票日期]
+
+  date:
+    type: date
+    data: [
+      ExchangedDocument/IssueDateTime/DateTimeString, HeaderExchangedDocument/IssueDateTime/DateTimeString, Invoice/IssueDate,
+      CreditNote/IssueDate, eInvoice/IssueDate, root/IssueDate, 'CustomData[@Name=开票日期]', TaxSupervisionInfo/IssueTime]
+    find:
+      - labels: [
+          开票日期, 填开日期, 发票日期, Invoice date, Inv date, Date of invoice, Issue date, Date of issue, Date issued, Issued on, Bill date,
+          Billing date, Receipt date, Document date, Rechnungsdatum, Ausstellungsdatum, Belegdatum,
+          Date de facture, Date de la facture, Date facture, Date de facturation, Date d'émission, Factuurdatum,
+          Fecha de factura, Fecha factura, Fecha de emisión, Fecha de expedición, Data fattura, Data di emissione, Data documento]
+      - labels: [Date, Dated, Date/time, Datum, Fecha, Data, 日期]
+      - pattern: '(?i)\b(?:invoice|rechnung|handelsrechnung|facture|factuur|factura|fattura)\b.{0,40}\b(?:of|dated|vom|du|van|del|de) (\d.{5,20})'
+      - pick: only
+
+  currency:
+    type: currency
+    data: [InvoiceCurrencyCode, DocumentCurrencyCode]
+    find:
+      - labels: [Currency, Invoice currency, Währung, Devise, Valuta, Munteenheid, Moneda, Divisa, 币种, 币别, 货币]
+      - of: total
+      - pick: commonest
+
+  total:
+    type: amount
+    data: [GrandTotalAmount, LegalMonetaryTotal/TaxInclusiveAmount, TaxInclusiveTotalAmount, 'CustomData[@Name=价税合计]', BasicInformation/TotalTax-includedAmount]
+    find:
+      - labels: [小写, 价税合计, 价税合计大写, 价税合计小写]
+        look: right
+        pick: only
+      - labels: [
+          Rounded total, Total rounded, Total after rounding, Total after adj, Total after adj incl GST, Total amount rounded, Final total,
+          Grand total, Invoice total, Total invoice amount, Total invoice value, Invoice amount, Total payable, Total amount payable, Total amt payable, Nett total,
+          Rechnungsbetrag, Gesamtbetrag, Bruttosumme, Bruttobetrag, Gesamtsumme, Endbetrag, Summe brutto, Gesamt brutto,
+          Total TTC, Montant total TTC, Montant TTC, Factuurbedrag, Factuurtotaal, Totaalbedrag, Total factura, Importe total,
+          Totale fattura, Totale documento]
+        pick: last
+      - labels: [
+          Total, Total amount, Total amt, Total for this invoice, Total incl, Total inc, Total including, Total inclusive, Total incl VAT, Total inc VAT,
+          Total including VAT, Total incl tax, Total including tax, Total with tax, Total incl GST, Total inc GST, Total including GST,
+          Total inclusive GST, Total inclusive of GST, Total incl of GST, Total with GST, Total sales, Total sales inclusive of GST,
+          Total sales inclusive GST, Total sales incl GST, Total amt incl GST, Total amount incl GST, Gross total, Gross amount,
+          Summe, Gesamt, Brutto, Gesamtpreis, Total inkl MwSt, Gesamt inkl MwSt, Summe inkl MwSt, Totaal, Totaal incl BTW, Totaal inclusief BTW,
+          Montant total, Total IVA incluido, Totale, Totale complessivo, 总计, 总金额, 总额]
+        pick: last
+      - labels: [
+          Total due, Total amount due, Amount due, Balance due, Amount payable, Total to pay, To pay, Amount to be paid, Net total, Net amt,
+          Zahlbetrag, Zu zahlen, Net à payer, Total à payer, Montant à payer, Somme à payer, À payer, Te betalen, Totaal te betalen,
+          Total a pagar, Totale da pagare, Netto a pagare, 应付金额, 应收金额, 实付金额, 应付, 应收]
+        pick: last
+      - labels: [合计, 金额合计]
+        look: right
+        pick: last
+      - labels: [Total paid, Amount paid, Amount]
+        look: right
+        pick: last
+      - pattern: &yuan '¥ ?-?\d[\d,]*\.\d\d|[壹贰叁肆伍陆柒捌玖拾][零壹贰叁肆伍陆柒捌玖拾佰仟万亿]*[圆元].*'
+        under: &vat_items [税率, 规格型号, 单价]
+        pick: last
+        confirm: true
+
+  subtotal:
+    type: amount
+    data: [TaxBasisTotalAmount, LegalMonetaryTotal/TaxExclusiveAmount, TaxExclusiveTotalAmount, 'CustomData[@Name=合计金额]', BasicInformation/TotalAmWithoutTax]
+    find:
+      - labels: [合计]
+        look: right
+        column: 1
+        under: [税率, 税额]
+      - labels: [
+          Total excl, Total excluding, Total excl VAT, Total ex VAT, Total excluding VAT, Total excl tax, Total excluding tax, Total before tax,
+          Total without tax, Total excl GST, Total excluding GST, Total sales excluding GST, Total exclude GST, Total net, Total net amount,
+          Untaxed amount, Net amount, Taxable amount, 合计金额, 不含税金额,
+          Nettobetrag, Nettosumme, Summe netto, Gesamt netto, Gesamtbetrag netto, Rechnungsbetrag netto, Netto, Rechnungssumme ohne USt,
+          Gesamt ohne MwSt, Total ohne MwSt, Summe ohne MwSt,
+          Total HT, Montant HT, Total net HT, Montant total HT, Total hors taxes, Exclusief BTW, Excl BTW, Totaal excl BTW, Totaal exclusief BTW,
+          Base imponible, Total sin IVA, Imponibile, Totale imponibile]
+        pick: last
+      - labels: [Subtotal, Net total, Zwischensumme, Sous-total, Subtotaal, Subtotale, 小计]
+        pick: last
+      - pattern: *yuan
+        under: *vat_items
+        pick: largest
+        confirm: true
+      - pick: last
+        confirm: true
+
+  tax:
+    type: amount
+    data: [TaxTotalAmount, Invoice/TaxTotal/TaxAmount, CreditNote/TaxTotal/TaxAmount, 'CustomData[@Name=合计税额]', BasicInformation/TotalTaxAm]
+    find:
+      - labels: [合计]
+        look: right
+        column: 2
+        under: [税率, 税额]
+      - labels: [
+          Total tax, Total taxes, Tax total, Total VAT, VAT total, Total GST, Total tax amount, Total VAT amount, 合计税额, 增值税税额,
+          Steuerbetrag, Summe MwSt, Summe USt, Total TVA, Montant total TVA, Totaal BTW, Total IVA, Totale IVA, Totale imposta]
+        pick: last
+      - labels: &taxes [
+          Tax, Taxes, Tax amount, Sales tax, VAT, VAT amount, GST, GST amount, GST amt, GST payable, HST, CGST, SGST, IGST, 税额,
+          MwSt, USt, Mehrwertsteuer, Umsatzsteuer, zzgl MwSt, zzgl USt, inkl MwSt, enthaltene MwSt, MwSt-Betrag, USt-Betrag,
+          TVA, Montant TVA, Montant de la TVA, Dont TVA, BTW, BTW-bedrag, IVA, Cuota IVA, Importe IVA, Imposta]
+        pick: last
+      - labels: *taxes # one line for each rate
+        look: right
+        pick: sum
+        confirm: true
+      - pattern: *yuan
+        under: *vat_items
+        pick: last
+        confirm: true
+
+  seller_name:
+    type: text
+    data: [SellerTradeParty/Name, AccountingSupplierParty/Party/PartyLegalEntity/RegistrationName, AccountingSupplierParty/Party/PartyName/Name, SellerName, 'CustomData[@Name=销售方名称]']
+    find:
+      - labels: [销售方名称, 销方名称, 销货单位名称, 填开单位, Seller name, Supplier name, Vendor name]
+      - labels: &vat_name [名称, 称]
+        look: right
+        pattern: &chinese_name '^(\p{Han}[^\t:]+|\p{Han}(?:\t\p{Han})+)(?:\t|$)'
+        under: &vat_total [价税合计, 小写]
+      - labels: &name [名称, 称, Name, Nom, Naam, Nombre, Razón social, Denominazione]
+        look: right
+        section: seller
+      - labels: *vat_name
+        look: right
+        pattern: *chinese_name
+        above: *vat_items
+        pick: second
+      - labels: *seller
+        look: [below, right]
+        pattern: &name_line '^(\pL[^\t:]{2,80})(?:\t|$)'
+      - pattern: '^(?:名?称:?)?(\p{Han}[\p{Han}() ]{3,40}(?:公司|厂|店|中心))$'
+        under: *vat_total
+      - pattern: '^(\pL[\pL\d&''.,()/ -]{1,60}?[ ,.](?:GmbH(?: & Co\.? KG)?|AG|KG|UG|SAS|SARL|S\.A\.(?:[SU]\.)?|S\.L\.|S\.r\.l\.|S\.p\.A\.|B\.?V\.?|N\.V\.|(?i:Inc\.?|LLC|LLP|Ltd\.?|Limited|PLC|Corp\.?|Corporation|Bhd\.?|S/B)))(?:$|[ ,(])'
+        outside: buyer
+        top: 12
+
+  seller_tax_id:
+    type: identifier
+    data: [
+      'SellerTradeParty/SpecifiedTaxRegistration/ID[@schemeID=VA]', SellerTradeParty/SpecifiedTaxRegistration/ID,
+      AccountingSupplierParty/Party/PartyTaxScheme/CompanyID, SellerTaxID, 'CustomData[@Name=销售方纳税人识别号]', SellerIdNum]
+    find:
+      - labels: [销售方纳税人识别号, 销方税号, 销售方税号]
+        pattern: &chinese_id '^((?:[0-9A-Z] ?){14,19}[0-9A-Z])(?:[^0-9A-Za-z*]|$)'
+      - labels: &chinese_id_labels [纳税人识别号, 统一社会信用代码, 统一社会信用代码/纳税人识别号, 人识别号, 税号]
+        look: right
+        pattern: *chinese_id
+        under: *vat_total
+      - labels: *chinese_id_labels
+        look: right
+        pattern: *chinese_id
+        section: seller
+      - labels: *chinese_id_labels
+        look: right
+        pattern: *chinese_id
+        above: *vat_items
+        pick: second
+      - pattern: &bare_chinese_id '(?:^|[号:] ?)([19][1-9]\d{6}[0-9A-Z]{10}|[1-6]\d{5}[0-9A-Z]{9})$'
+        under: *vat_total
+      - labels: &vat_id_labels [
+          VAT, VAT number, VAT no, VAT ID, VAT reg no, VAT registration number, VAT registration no, VAT/TIN, GSTIN, GST ID, GST ID no, GST no, GST reg,
+          GST reg no, GST registration no, Tax ID, Tax number, Tax no, TIN, EIN, ABN,
+          USt-IdNr, USt-ID, USt-Ident-Nr, UID, UID-Nr, Umsatzsteuer-ID, Umsatzsteuer-Identifikationsnummer, MwSt-Nr,
+          TVA, N° TVA, No TVA, N° de TVA, Numéro de TVA, TVA intracommunautaire, N° TVA intracommunautaire, N° de TVA intracommunautaire, TVA intra,
+          BTW, BTW-nummer, BTW-nr, BTW-id, NIF, CIF, NIF/CIF, Partita IVA, P. IVA]
+        look: right
+        pattern: &vat_id '^(\d\d-\d{7}|CHE[\d. -]{9,13}\d|(?:[A-Z]{2} ?)?[A-Z]{0,2}\d[\dA-Z]{7,15}|[A-Z]{2} ?U?\d{2,4}(?:[ .]\d{2,9}){1,4}(?:[ .]?B\.?\d\d)?|\d{2,3}(?: \d{2,4}){2,3})(?:[^\w,]|, |$)'
+        outside: buyer
+      - labels: [Steuernummer, Steuer-Nr, St-Nr]
+        look: right
+        pattern: '^\d[\d/ ]{8,14}\d'
+        outside: buyer
+
+  buyer_name:
+    type: text
+    data: [BuyerTradeParty/Name, AccountingCustomerParty/Party/PartyLegalEntity/RegistrationName, AccountingCustomerParty/Party/PartyName/Name, BuyerName, 'CustomData[@Name=购买方名称]']
+    find:
+      - labels: [购买方名称, 购方名称, 购货单位名称, 发票抬头, 客户名称, Buyer name, Customer name, Client name]
+      - labels: *name
+        look: right
+        section: buyer
+      - labels: *vat_name
+        look: right
+        pattern: *chinese_name
+        above: *vat_items
+        outside: seller
+      - labels: *buyer
+        look: [below, right]
+        pattern: *name_line
+
+  buyer_tax_id:
+    type: identifier
+    data: [
+      'BuyerTradeParty/SpecifiedTaxRegistration/ID[@schemeID=VA]', BuyerTradeParty/SpecifiedTaxRegistration/ID,
+      AccountingCustomerParty/Party/PartyTaxScheme/CompanyID, BuyerTaxID, 'CustomData[@Name=购买方纳税人识别号]', BuyerIdNum]
+    find:
+      - labels: [购买方纳税人识别号, 购方税号, 购买方税号]
+        pattern: *chinese_id
+      - labels: *chinese_id_labels
+        look: right
+        pattern: *chinese_id
+        section: buyer
+      - labels: *chinese_id_labels
+        look: right
+        pattern: *chinese_id
+        above: *vat_items
+        outside: seller
+      - pattern: *bare_chinese_id
+        under: [开票日期]
+        above: *vat_items
+        outside: seller
+      - labels: [
+          Customer VAT, Customer VAT number, Customer VAT no, Customer VAT ID, Your VAT number, Your VAT no, Your VAT ID, Buyer VAT number, Customer tax ID,
+          Ihre USt-IdNr, Ihre USt-ID, Votre n° TVA, Votre n° de TVA, TVA client, Uw BTW-nummer, Uw BTW-nr, NIF cliente, P. IVA cliente]
+        pattern: *vat_id
+      - labels: *vat_id_labels
+        look: right
+        pattern: *vat_id
+        section: buyer

@@ -1,0 +1,178 @@
+package fields
+
+import (
+	"math"
+	"slices"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/docmesh/docmesh/libs/document"
+	"github.com/docmesh/docmesh/libs/fields/internal/value"
+)
+
+const doubtSeveral = "the document gives several values"
+
+// candidates returns what a finished search found, best first.
+func (s *search) candidates(evidence *value.Evidence) []candidate {
+	var all []candidate
+	for _, found := range s.byStep {
+		if len(found) == 0 {
+			continue
+		}
+		for i := range found {
+			found[i].Value = evidence.Settle(found[i].Value)
+		}
+		if step := found[0].step; len(s.stated) > 0 {
+			all = append(all, step.shortlist(found)...)
+		} else {
+			all = append(all, step.apply(step.shortlist(found))...)
+		}
+	}
+	for i := range all {
+		all[i].rank.order = i
+	}
+	slices.SortFunc(all, func(a, b candidate) int { return a.rank.compare(b.rank) })
+	if len(s.stated) == 0 {
+		return all
+	}
+
+	for i, stated := range s.stated {
+		s.stated[i].Value = evidence.Settle(stated.Value)
+		if at := slices.IndexFunc(all, func(c candidate) bool { return c.Means(stated.text()) }); at >= 0 && stated.page == 0 {
+			s.stated[i].page, s.stated[i].box = all[at].page, all[at].box
+		}
+	}
+	return s.stated
+}
+
+// apply carries out the picks that do more than order the candidates.
+func (s *step) apply(found []candidate) []candidate {
+	best := found[0]
+	equals := slices.DeleteFunc(slices.Clone(found), func(c candidate) bool { return !c.rank.ties(best.rank) })
+	switch s.pick {
+	case pickSecond:
+		return equals[1:min(2, len(equals))]
+	case pickOnly:
+		found[0] = merge(equals, doubtSeveral)
+	case pickSum:
+		if len(equals) == keptCandidates || slices.ContainsFunc(equals, func(c candidate) bool { return len(c.Readings) > 1 }) {
+			return nil
+		}
+		var total decimal.Decimal
+		for _, c := range equals {
+			total = total.Add(decimal.RequireFromString(c.text()))
+			if c.page == best.page {
+				best.box = document.Box{min(best.box[0], c.box[0]), min(best.box[1], c.box[1]), max(best.box[2], c.box[2]), max(best.box[3], c.box[3])}
+			}
+		}
+		best.Readings = []value.Reading{{Text: total.StringFixed(-total.Exponent())}}
+		return []candidate{best}
+	default:
+	}
+	return found
+}
+
+// merge returns the first candidate, made ambiguous by those that disagree with it.
+func merge(all []candidate, doubt string) candidate {
+	merged := all[0]
+	for _, c := range all[1:] {
+		for _, reading := range c.Readings {
+			if !merged.Means(reading.Text) {
+				merged.Readings, merged.Doubt = append(slices.Clip(merged.Readings), reading), doubt
+			}
+		}
+	}
+	return merged
+}
+
+// tentative candidates count only where a hint bears them out.
+func (c candidate) tentative() bool { return c.step != nil && c.step.confirm }
+
+// option is one reading of a candidate, as a term of a hint.
+type option struct {
+	candidate
+	number float64
+	// place is the option's position among its field's.
+	place int
+}
+
+func optionsOf(found []candidate) []option {
+	var options []option
+	for _, c := range found {
+		for _, reading := range c.Readings {
+			c.Readings = []value.Reading{reading}
+			number := c.number()
+			if len(options) < keptCandidates && !slices.ContainsFunc(options, func(o option) bool { return o.number == number }) {
+				options = append(options, option{c, number, len(options)})
+			}
+		}
+	}
+	return options
+}
+
+// follow moves to the front the best candidates, if there are any, for which the hint holds.
+func (k *check) follow(found map[*field][]candidate) {
+	terms := append(slices.Clone(k.left), term{negative: !k.right[0].negative, factors: k.right[0].factors})
+	options := make([][]option, len(terms))
+	for i, f := range k.fields {
+		options[i] = optionsOf(found[f])
+	}
+	const halfCent = 0.004
+	tolerance := k.tolerance.InexactFloat64() + halfCent
+	results := options[len(terms)-1]
+
+	var best []option
+	var bestCost []int
+	trial := make([]option, len(terms))
+	var try func(i int, balance float64)
+	try = func(i int, balance float64) {
+		if i == len(terms) {
+			if cost, ok := costOf(trial, results[0], math.Abs(balance) > halfCent); ok && (best == nil || slices.Compare(cost, bestCost) < 0) {
+				best, bestCost = slices.Clone(trial), cost
+			}
+			return
+		}
+		for j := range options[i] {
+			next := balance + options[i][j].number
+			if terms[i].negative {
+				next = balance - options[i][j].number
+			}
+			if i < len(terms)-1 || math.Abs(next) <= tolerance {
+				trial[i] = options[i][j]
+				try(i+1, next)
+			}
+		}
+	}
+	try(0, 0)
+	for i, chosen := range best {
+		chosen.step = nil
+		found[k.fields[i]] = []candidate{chosen.candidate}
+	}
+}
+
+// costOf ranks a set of terms that add up, the result last. It refuses those that could do so by chance.
+func costOf(terms []option, likeliest option, inexact bool) ([]int, bool) {
+	result := terms[len(terms)-1]
+	var places, unlabelled, tentative, zeros int
+	for _, term := range terms {
+		places += term.place
+		if term.tentative() {
+			tentative++
+			if term.step.labels == nil && term.step.pattern == nil {
+				unlabelled++
+			}
+		}
+		if term.number == 0 {
+			zeros++
+		}
+	}
+	overrules := result.place > 0 && !likeliest.tentative() && len(likeliest.Readings) == 1 && result.rank != likeliest.rank
+	if unlabelled > 1 || overrules && (zeros > 0 || tentative > 0) || zeros > 0 && result.tentative() {
+		return nil, false
+	}
+	cost := []int{result.place, unlabelled, 0, places}
+	if inexact {
+		cost[2] = 1
+	}
+	return cost, true
+}

@@ -1,0 +1,280 @@
+package fields
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/docmesh/docmesh/libs/document"
+	"github.com/docmesh/docmesh/libs/fields/internal/page"
+	"github.com/docmesh/docmesh/libs/fields/internal/value"
+)
+
+// keptCandidates bounds what one step remembers, whatever the length of the document.
+const keptCandidates = 40
+
+// candidate is a value that a field might have.
+type candidate struct {
+	value.Value
+	page int
+	box  document.Box
+	rank rank
+	// step is nil for a value from the file's data.
+	step *step
+}
+
+// rank orders a field's candidates; the least is the best.
+type rank struct {
+	// tier rises with each step that has no labels, so that a doubtful value beside a label gives
+	// way to other labels and to nothing weaker.
+	tier, doubt, step, distance, order int
+}
+
+func (r rank) compare(other rank) int {
+	return cmp.Or(r.tier-other.tier, r.doubt-other.doubt, r.step-other.step, r.distance-other.distance, r.order-other.order)
+}
+
+// ties reports whether only the order in the document tells two ranks apart.
+func (r rank) ties(other rank) bool {
+	other.order = r.order
+	return r == other
+}
+
+func (c candidate) text() string { return c.Readings[0].Text }
+
+func (c candidate) number() float64 {
+	number, _ := strconv.ParseFloat(c.text(), 64)
+	return number
+}
+
+// search gathers the candidates of one field, page by page.
+type search struct {
+	*field
+	rules *ruleSet
+	// stated values come from the file's data. The pages then only tell where they are printed.
+	stated []candidate
+	// thorough searches keep looking after a good candidate, because a hint may prefer another.
+	thorough bool
+	byStep   [][]candidate
+	seen     int
+	best     *rank
+}
+
+func newSearch(rules *ruleSet, f *field, stated []candidate) *search {
+	hinted := slices.ContainsFunc(rules.hints, func(k *check) bool { return slices.Contains(k.fields, f) })
+	return &search{field: f, rules: rules, stated: stated, thorough: hinted || len(stated) > 1, byStep: make([][]candidate, len(f.steps)+1)}
+}
+
+func (s *search) ranks(yield func(*step, rank) bool) {
+	tier := 0
+	for i, step := range s.steps {
+		if step.labels == nil {
+			tier++
+		}
+		if !yield(step, rank{tier: tier, step: i}) {
+			return
+		}
+	}
+}
+
+func (s *search) visit(p *page.Page, isFirst bool) {
+	if len(s.stated) > 0 && !slices.ContainsFunc(s.stated, func(c candidate) bool { return c.page == 0 }) {
+		return
+	}
+	for step, base := range s.ranks {
+		base.order = s.seen
+		if !s.thorough && s.best != nil && s.best.compare(base) < 0 && (step.pick == pickFirst || !s.best.ties(base)) {
+			continue
+		}
+		if step.of != "" || step.top > 0 && !isFirst {
+			continue
+		}
+		if where, ok := s.rules.regionOf(step, p); ok && step.labels != nil {
+			s.besideLabels(p, step, base, where)
+		} else if ok {
+			s.anywhere(p, step, base, where)
+		}
+	}
+	if len(s.stated) > 0 && (s.best == nil || s.thorough) {
+		s.findPrinted(p)
+	}
+}
+
+// region tells whether a step may take what stands in an area.
+type region func(page.Area) bool
+
+func (r *ruleSet) regionOf(s *step, p *page.Page) (region, bool) {
+	floor, hasFloor := p.Landmark(s.above)
+	ceiling, hasCeiling := p.Landmark(s.under)
+	return func(area page.Area) bool {
+		if hasFloor && !area.Above(floor) || hasCeiling && !ceiling.Above(area) || s.top > 0 && !p.InTop(area, s.top) {
+			return false
+		}
+		if s.section == nil && s.outside == nil {
+			return true
+		}
+		caption := p.Section(area, r.captions)
+		return (s.section == nil || s.section[caption]) && !s.outside[caption]
+	}, hasFloor == (s.above != nil) && hasCeiling == (s.under != nil)
+}
+
+func (s *search) besideLabels(p *page.Page, step *step, base rank, where region) {
+	for i := range p.Hits {
+		label := &p.Hits[i]
+		if !step.labels[label.Word] || !where(label.Area) {
+			continue
+		}
+		passage, readings := step.at(s.kind, p, label)
+		for _, found := range readings {
+			s.add(p, step, base, found, passage.Place(found.start, found.start+found.Length))
+		}
+	}
+}
+
+// at reads a label's value from the first direction that has one.
+func (s *step) at(k kind, p *page.Page, label *page.Hit) (*page.Passage, []reading) {
+	for turn, look := range s.look {
+		passage, readings := s.toward(look, k, p, label)
+		for i := range readings {
+			if readings[i].distance += turn; !label.Opens && (look == lookRight || look == lookBelow) {
+				readings[i].doubtful = true
+			}
+		}
+		if len(readings) > 0 {
+			return passage, readings
+		}
+	}
+	return nil, nil
+}
+
+func (s *step) toward(look direction, k kind, p *page.Page, label *page.Hit) (*page.Passage, []reading) {
+	switch {
+	case look == lookAfter:
+		passage := p.After(label)
+		for found := range k.matches(s.pattern, passage, 0) {
+			return passage, []reading{found}
+		}
+	case look == lookBefore:
+		passage := p.Before(label)
+		found := slices.Collect(k.matches(s.pattern, passage, 0))
+		return passage, found[max(len(found)-1, 0):]
+	case !label.Counts():
+	case look == lookRight:
+		// Any word can start a sentence, so only a colon or a gap makes the rest of it a value.
+		if k != kindText || s.pattern != nil || label.Closed() {
+			passage := p.Right(label)
+			return passage, s.beside(k, passage)
+		}
+	case label.Opens && label.Heads():
+		passage, next := p.Below(label)
+		if passage == nil {
+			break
+		}
+		found := s.beside(k, passage)
+		if k != kindAmount || len(found) == 0 {
+			return passage, found
+		}
+		// The head of a column of amounts is the label of none of them.
+		if next == nil || len(s.beside(k, next)) == 0 {
+			found[0].doubtful = true
+			return passage, found[:1]
+		}
+	}
+	return nil, nil
+}
+
+func (s *search) anywhere(p *page.Page, step *step, base rank, where region) {
+	var claimed map[[2]int]bool
+	for i := range p.Cells {
+		if step.top > 0 && !where(p.Cells[i].Area()) {
+			continue
+		}
+		passage := p.Whole(&p.Cells[i])
+		for found := range s.kind.matches(step.pattern, passage, 0) {
+			if claimed == nil && !step.confirm && s.kind != kindCurrency {
+				claimed = s.claimed(p)
+			}
+			if place := passage.Place(found.start, found.start+found.Length); !claimed[place.Spot] && where(place.Area) {
+				s.add(p, step, base, found, place)
+			}
+		}
+	}
+}
+
+// claimed returns the spots of the values that ignored labels introduce.
+func (s *search) claimed(p *page.Page) map[[2]int]bool {
+	spots := map[[2]int]bool{}
+	plain := &step{look: []direction{lookRight, lookBelow}}
+	for i := range p.Hits {
+		if label := p.Hits[i]; s.rules.ignored[label.Word] {
+			label.Opens = true
+			passage, readings := plain.at(s.kind, p, &label)
+			for _, found := range readings {
+				spots[passage.Place(found.start, found.start+found.Length).Spot] = true
+			}
+		}
+	}
+	return spots
+}
+
+// findPrinted looks for stated values that no label points to.
+func (s *search) findPrinted(p *page.Page) {
+	last := rank{tier: len(s.steps) + 1, step: len(s.steps)}
+	printed := &step{pick: pickFirst}
+	for i := range p.Cells {
+		passage := p.Whole(&p.Cells[i])
+		var readings []reading
+		if s.kind.reader() != nil {
+			readings = slices.Collect(s.kind.matches(nil, passage, 0))
+		}
+		for _, stated := range s.stated {
+			text := page.Normalize(stated.text())
+			if at := strings.Index(passage.Text, text); at >= 0 && s.kind != kindAmount && page.StandsAlone(passage.Text, at, at+len(text)) {
+				readings = append(readings, reading{Value: value.Of(stated.text(), len(text)), start: at})
+			}
+		}
+		for _, found := range readings {
+			s.add(p, printed, last, found, passage.Place(found.start, found.start+found.Length))
+		}
+	}
+}
+
+func (s *search) add(p *page.Page, step *step, base rank, found reading, place page.Place) {
+	if len(s.stated) > 0 && !slices.ContainsFunc(s.stated, func(c candidate) bool { return found.Means(c.text()) }) {
+		return
+	}
+	c := candidate{Value: found.Value, page: p.Number, box: place.Box, rank: base, step: step}
+	c.rank.distance, c.rank.order = found.distance, s.seen
+	if s.seen++; found.doubtful {
+		c.rank.doubt = 1
+	}
+	decides := !step.confirm && step.pick != pickSecond || len(s.stated) > 0
+	if decides && (s.best == nil || c.rank.compare(*s.best) < 0) {
+		s.best = &c.rank
+	}
+	if s.byStep[base.step] = append(s.byStep[base.step], c); len(s.byStep[base.step]) >= 4*keptCandidates {
+		s.byStep[base.step] = step.shortlist(s.byStep[base.step])
+	}
+}
+
+// shortlist puts a step's best candidates first and drops the rest.
+func (s *step) shortlist(found []candidate) []candidate {
+	counts := map[string]int{}
+	for _, c := range found {
+		counts[c.text()]++
+	}
+	slices.SortStableFunc(found, func(a, b candidate) int {
+		switch {
+		case !a.rank.ties(b.rank):
+		case s.pick == pickLast:
+			return b.rank.compare(a.rank)
+		case s.pick == pickLargest:
+			return cmp.Compare(max(b.number(), -b.number()), max(a.number(), -a.number()))
+		case s.pick == pickCommonest:
+			return counts[b.text()] - counts[a.text()]
+		}
+		return a.rank.compare(b.rank)
+	})
+	return found[:min(len(found), keptCandidates)]
+}
