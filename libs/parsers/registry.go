@@ -3,14 +3,35 @@
 package parsers
 
 import (
+	"github.com/docmesh/docmesh/libs/parsers/archive"
+	"github.com/docmesh/docmesh/libs/parsers/mail"
+	"github.com/docmesh/docmesh/libs/parsers/markup"
+	"github.com/docmesh/docmesh/libs/parsers/pdf"
+	"github.com/docmesh/docmesh/libs/parsers/picture"
+	"github.com/docmesh/docmesh/libs/parsers/plain"
 	"github.com/docmesh/docmesh/libs/parsers/walk"
 )
 
 // registry has one line a format. Of two that accept a file, the earlier reads it.
 var registry = walk.Registry{
 	// Formats with a signature of their own.
+	pdf.Format,
+	picture.PNG,
+	picture.JPEG,
+	picture.TIFF,
+	picture.BMP,
+	picture.WebP,
+	picture.GIF,
+	mail.MSG,
+	archive.ZIP,
 
 	// Formats that are told apart by their text.
+	plain.Markdown,
+	mail.EML,
+	markup.HTML,
+	markup.XML,
+	plain.CSV,
+	plain.Text,
 }
 
 // Registry lists every supported format. Its Parse and Render read files.

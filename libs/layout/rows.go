@@ -1,0 +1,166 @@
+package layout
+
+import (
+	"cmp"
+	"slices"
+)
+
+// row is the items that stand side by side, from left to right.
+type row struct {
+	Rect
+	items []*item
+	cells []cell
+	// size is that of the longest item; bold is set if all are.
+	size  float32
+	bold  bool
+	ruled bool
+}
+
+// cell is the text of a row between two wide gaps.
+type cell struct {
+	left, right float32
+	text        string
+}
+
+// rowsOf groups items, which are in downward order, and reorders them.
+func rowsOf(items []*item) []row {
+	rows := make([]row, 0, len(items))
+	for start, end := 0, 0; start < len(items); start = end {
+		// The mean of the row so far follows a slight slope, and is not thrown by a tall item.
+		mean := items[start].Rect
+		for end = start + 1; end < len(items) && level(mean, items[end].Rect) && !covers(items[max(start, end-farthestNeighbour):end], items[end]); end++ {
+			n := float32(end - start + 1)
+			mean.Top += (items[end].Top - mean.Top) / n
+			mean.Bottom += (items[end].Bottom - mean.Bottom) / n
+		}
+		rows = append(rows, newRow(items[start:end]))
+	}
+	return rows
+}
+
+// covers reports whether next lies under one of items, so that it must begin the next row.
+func covers(items []*item, next *item) bool {
+	return slices.ContainsFunc(items, func(it *item) bool {
+		return next.middle()-it.middle() > 0.4*next.size && 2*it.Intersect(next.Rect).Width() > min(it.Width(), next.Width())
+	})
+}
+
+func newRow(items []*item) row {
+	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(a.Left, b.Left) })
+	r := row{Rect: items[0].Rect, items: items, bold: true, cells: make([]cell, 0, len(items))}
+	longest := 0
+	for _, it := range items {
+		r.Rect, r.bold, r.ruled = r.Union(it.Rect), r.bold && it.bold, r.ruled || it.parts != nil
+		if it.parts != nil {
+			r.Bottom = max(r.Bottom, it.floor)
+		}
+		if len(it.text) > longest {
+			longest, r.size = len(it.text), it.size
+		}
+		r.cells = append(r.cells, cell{it.Left, it.Right, it.text})
+	}
+	if len(items) == 2 && !r.ruled {
+		if marker, rest, found := listMarker(items[0].text); found && rest == "" {
+			r.cells = []cell{{r.Left, r.Right, marker + " " + items[1].text}}
+		}
+	}
+	return r
+}
+
+// closeGaps joins the cells that are no further apart than the words of a loose line.
+func (r *row) closeGaps() {
+	cells := r.cells[:1]
+	for _, next := range r.cells[1:] {
+		if last := &cells[len(cells)-1]; !r.ruled && next.left-last.right < r.size && !(Unspaced(lastRune(last.text)) && next.left-last.right > r.size/2) {
+			last.text, last.right = last.text+between(last.text, next.text)+next.text, next.right
+		} else {
+			cells = append(cells, next)
+		}
+	}
+	r.cells = cells
+}
+
+func (r *row) texts() []string {
+	texts := make([]string, len(r.cells))
+	for i, c := range r.cells {
+		texts[i] = c.text
+	}
+	return texts
+}
+
+// sentence is the row's text without its gaps.
+func (r *row) sentence() string { return joinLines(r.texts()) }
+
+// tableAt returns the cells of the table that rows begin with, in columns, and the number of
+// rows that it looked at. There is no table unless those rows line up.
+func tableAt(rows []row) (table [][]string, seen int) {
+	widest := 0
+	for i, r := range rows {
+		if i > 0 && (r.Top-rows[i-1].Bottom > 2.5*r.size || len(r.cells) > 1 && r.ruled != rows[0].ruled) {
+			break
+		}
+		if len(r.cells) > 1 {
+			seen, widest = i+1, max(widest, len(r.cells))
+		} else if i == 0 || i > seen+1 || !r.ruled && 2*r.Width() > rows[0].Width() {
+			// Only a short line, such as the rest of a cell, may come between the rows.
+			break
+		}
+	}
+	if seen < 2 {
+		return nil, 1
+	}
+	columns := columnsOf(rows[:seen], widest)
+	filled, clashes := 0, 0
+	for _, r := range rows[:seen] {
+		filled += len(r.cells)
+	}
+	if len(columns) < 2 || 3*filled < seen*len(columns) {
+		return nil, seen
+	}
+	for _, r := range rows[:seen] {
+		cells := make([]string, len(columns))
+		for _, c := range r.cells {
+			at, _ := slices.BinarySearchFunc(columns[:len(columns)-1], c.left, func(column cell, x float32) int { return cmp.Compare(column.right, x) })
+			if cells[at] != "" {
+				clashes++
+				if at = lastFilled(cells) + 1; at == len(cells) {
+					cells = append(cells, "")
+				}
+			}
+			cells[at] = c.text
+		}
+		table = append(table, cells[:lastFilled(cells)+1])
+	}
+	if 8*clashes > filled || seen == 2 && !rows[0].ruled && filled < 2*len(columns) {
+		return nil, seen
+	}
+	return table, seen
+}
+
+func lastFilled(cells []string) int {
+	last := len(cells) - 1
+	for last > 0 && cells[last] == "" {
+		last--
+	}
+	return last
+}
+
+// columnsOf finds the spans in x that the cells share. The fullest rows come first,
+// so that a cell which spans two columns does not fuse them.
+func columnsOf(rows []row, widest int) []cell {
+	rows = slices.Clone(rows)
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(len(b.cells), len(a.cells)) })
+	columns := make([]cell, 0, widest)
+	for _, r := range rows {
+		for _, c := range r.cells {
+			at, _ := slices.BinarySearchFunc(columns, c.left, func(column cell, x float32) int { return cmp.Compare(column.right, x) })
+			switch {
+			case at == len(columns) || c.right < columns[at].left:
+				columns = slices.Insert(columns, at, c)
+			case at+1 == len(columns) || c.right < columns[at+1].left:
+				columns[at].left, columns[at].right = min(columns[at].left, c.left), max(columns[at].right, c.right)
+			}
+		}
+	}
+	return columns
+}

@@ -1,0 +1,61 @@
+package pdfium
+
+// #include "bridge.h"
+import "C"
+
+// Annotation is something laid over a page: a form field, a note, a stamp or an attached file.
+type Annotation struct {
+	Box Rect
+	// Text is the value of a field or the wording of a free-text note.
+	Text string
+	// Ticked is set on a check box or radio button that is on.
+	Ticked bool
+	// Stamp is set where the appearance is a drawing of any kind, which may show text.
+	Stamp bool
+	// File is set on an attached file. It is readable while the page is open.
+	File  *Attachment
+	index C.int
+}
+
+// Annotations lists what a viewer shows over the page, leaving out links and markup.
+func (p *Page) Annotations() []Annotation {
+	// From PDFium's fpdf_annot.h and fpdf_formfill.h.
+	const (
+		freeText, stamp, file, widget, watermark = 3, 13, 17, 20, 24
+		hidden, noView                           = 2, 32
+		button, checkBox, radio, signature       = 1, 2, 3, 7
+		password                                 = 1 << 13
+	)
+	lock.Lock()
+	defer lock.Unlock()
+	var found []Annotation
+	doc, page := p.doc, p.doc.page
+	for index := C.int(0); index < page.annotations; index++ {
+		var c C.dm_annotation
+		if index = C.dm_annotation_at(doc.c, page, index, &c); index == page.annotations || c.flags&(hidden|noView) != 0 {
+			continue
+		}
+		annotation := Annotation{Box: rect(c.box), index: index}
+		switch {
+		case c.subtype == file:
+			annotation.File = new(doc.attachment(page, index))
+		case c.subtype == stamp, c.subtype == watermark, c.field_type == signature, c.field_type == button:
+			annotation.Stamp = true
+		case c.field_type == checkBox, c.field_type == radio:
+			annotation.Ticked = c.checked != 0
+		case c.subtype == freeText, c.subtype == widget && (c.field_flags < 0 || c.field_flags&password == 0):
+			annotation.Text = doc.text(page, C.DM_ANNOTATION_TEXT, index, nil)
+		default:
+			continue
+		}
+		found = append(found, annotation)
+	}
+	return found
+}
+
+// Hide leaves an annotation out of what Render draws, for as long as the document is open.
+func (p *Page) Hide(annotation Annotation) {
+	lock.Lock()
+	defer lock.Unlock()
+	C.dm_hide_annotation(p.doc.page, annotation.index)
+}
