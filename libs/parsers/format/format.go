@@ -5,6 +5,9 @@ import (
 	"errors"
 	"image"
 	"io"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/docmesh/docmesh/libs/document"
 )
@@ -43,6 +46,11 @@ type File struct {
 	// Name is a hint that only tells apart formats which are all plain text.
 	Name   string
 	Limits Limits
+}
+
+// HasExtension reports whether Name ends in one of the extensions, which are in lower case.
+func (f File) HasExtension(extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(path.Ext(f.Name)))
 }
 
 // Limits bound the work that one file can cause. Past one, the file is refused as too_large.

@@ -56,7 +56,7 @@ func from(file format.File, start int64) format.File {
 }
 
 func unsupported(mime string) error {
-	const advice = "save it as PDF, an Office document, a picture or text, and pack several files as ZIP"
+	const advice = "save it as PDF, an Office document, a picture or UTF-8 text, and pack several files as ZIP"
 	if mime == mimeUnknown {
 		return fault.New(fault.Unsupported, "the bytes match no known format; %s", advice)
 	}
@@ -91,7 +91,10 @@ func identify(file format.File) (types []string, start int64, err error) {
 			}
 		}
 	}
-	if slices.Contains(types, mimeText) || slices.Contains(drawingsInText, types[0]) {
+	if slices.Contains(drawingsInText, types[0]) {
+		return types[:1], 0, nil
+	}
+	if slices.Contains(types, mimeText) {
 		return types, 0, nil
 	}
 	// Signatures can be two letters long, so text may match one by chance. Text formats get the last word.
@@ -102,7 +105,7 @@ func identify(file format.File) (types []string, start int64, err error) {
 }
 
 // drawingsInText are written in ASCII, but reading them as text would give their code and not their words.
-var drawingsInText = []string{"application/postscript", "image/vnd.dxf", "image/x-xpixmap", "application/vnd.fdf"}
+var drawingsInText = []string{"image/svg+xml", "application/postscript", "image/vnd.dxf", "image/x-xpixmap", "application/vnd.fdf"}
 
 func lineage(head []byte) []string {
 	var types []string

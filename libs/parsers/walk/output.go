@@ -108,7 +108,7 @@ func (o *output) Scanned(index int) error {
 
 func (o *output) add(page document.Page) error {
 	if len(o.doc.Pages) >= o.limits.Pages {
-		return o.stop(pastLimit("has more than %d pages", o.limits.Pages, "pages"))
+		return o.stop(format.PastLimit("has more than %d pages", o.limits.Pages, "pages"))
 	}
 	page.Number, page.Member = len(o.doc.Pages)+1, o.member
 	o.doc.Pages = append(o.doc.Pages, page)
@@ -117,7 +117,7 @@ func (o *output) add(page document.Page) error {
 
 func (o *output) spend(bytes int) error {
 	if o.textBytes += int64(bytes); o.textBytes > o.limits.TextBytes {
-		return o.stop(pastLimit("has more than %d bytes of text", o.limits.TextBytes, "text_bytes"))
+		return o.stop(format.PastLimit("has more than %d bytes of text", o.limits.TextBytes, "text_bytes"))
 	}
 	return o.stopped
 }
@@ -132,7 +132,7 @@ func (o *output) Attachment(name string, open format.Opener) error {
 	pages, members, data := len(o.doc.Pages), len(o.doc.Members), len(o.doc.Data)
 	var err error
 	if len(path) > o.limits.Nesting {
-		err = pastLimit("lies more than %d archives or attachments deep", o.limits.Nesting, "nesting")
+		err = format.PastLimit("lies more than %d archives or attachments deep", o.limits.Nesting, "nesting")
 	} else {
 		err = o.unpack(name, open, func(file format.File) error {
 			docType, err := child.read(file)
@@ -157,7 +157,7 @@ func (o *output) nextPath() []int {
 // list bounds members like pages, since a small archive can hold millions of empty ones.
 func (o *output) list(member document.Member) error {
 	if o.members++; o.members > o.limits.Pages {
-		return o.stop(pastLimit("has more than %d members", o.limits.Pages, "pages"))
+		return o.stop(format.PastLimit("has more than %d members", o.limits.Pages, "pages"))
 	}
 	o.doc.Members = append(o.doc.Members, member)
 	return o.stopped

@@ -47,7 +47,7 @@ func (o *output) Picture(open format.Opener) (string, error) {
 		return err
 	})
 	if len(o.inline) > o.limits.Pages {
-		return "", o.stop(pastLimit("has more than %d pictures", o.limits.Pages, "pages"))
+		return "", o.stop(format.PastLimit("has more than %d pictures", o.limits.Pages, "pages"))
 	}
 	if err != nil && !fault.Is(err, fault.Empty) {
 		return "", o.listFailure(document.PictureName(path), err)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/parsers/format"
 )
 
@@ -27,6 +28,12 @@ func (w *walk) unpack(name string, open format.Opener, use func(format.File) err
 			content := io.NewSectionReader(bytes.NewReader(head.Bytes()), 0, metered.size)
 			return use(format.File{SectionReader: content, Name: name, Limits: w.limits})
 		} else if err != nil {
+			return err
+		}
+
+		// A video, or a bomb of zeros, shows in its head that unpacking the rest is in vain.
+		start := io.NewSectionReader(bytes.NewReader(head.Bytes()), 0, metered.size)
+		if _, _, err := w.detect(format.File{SectionReader: start, Name: name, Limits: w.limits}); fault.Is(err, fault.Unsupported) {
 			return err
 		}
 
@@ -59,7 +66,7 @@ func (m *meter) Read(p []byte) (int, error) {
 	m.walk.unpacked += int64(n)
 	switch limits := m.walk.limits; {
 	case m.walk.unpacked > limits.Expansion:
-		return n, m.walk.stop(pastLimit("unpacks to more than %d bytes", limits.Expansion, "expansion"))
+		return n, m.walk.stop(format.PastLimit("unpacks to more than %d bytes", limits.Expansion, "expansion"))
 	case m.size > limits.Bytes:
 		return n, m.walk.tooManyBytes()
 	}

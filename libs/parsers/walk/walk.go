@@ -101,11 +101,7 @@ func damaged(docType string) *fault.Error {
 }
 
 func (w *walk) tooManyBytes() error {
-	return pastLimit("is larger than %d bytes", w.limits.Bytes, "bytes")
-}
-
-func pastLimit(excess string, limit any, setting string) error {
-	return fault.New(fault.TooLarge, "the file "+excess+"; split it, or raise the %q limit", limit, setting)
+	return format.PastLimit("is larger than %d bytes", w.limits.Bytes, "bytes")
 }
 
 // watch makes a failed read stop the pass, so that a bad disk is never taken for a bad file.

@@ -1,0 +1,176 @@
+package mail
+
+import (
+	"bytes"
+	"cmp"
+	"mime"
+	"strings"
+	"time"
+
+	"github.com/jhillyerd/enmime/v2"
+
+	"github.com/docmesh/docmesh/libs/parsers/charset"
+	"github.com/docmesh/docmesh/libs/parsers/format"
+	"github.com/docmesh/docmesh/libs/parsers/markup"
+)
+
+// MSG reads Outlook messages, by turning them into the MIME tree that they stand for.
+var MSG = format.Format{Name: "msg", MIME: []string{"application/vnd.ms-outlook"}, Parse: parseMSG}
+
+// Property ids, from [MS-OXPROPS].
+const (
+	propMessageClass     = 0x001A
+	propSubject          = 0x0037
+	propSubmitTime       = 0x0039
+	propRecipientType    = 0x0C15
+	propSenderName       = 0x0C1A
+	propSenderAddress    = 0x0C1F
+	propDisplayCc        = 0x0E03
+	propDisplayTo        = 0x0E04
+	propDeliveryTime     = 0x0E06
+	propBody             = 0x1000
+	propCompressedRTF    = 0x1009
+	propHTML             = 0x1013
+	propDisplayName      = 0x3001
+	propAddress          = 0x3003
+	propAttachData       = 0x3701
+	propAttachShortName  = 0x3704
+	propAttachLongName   = 0x3707
+	propAttachMIME       = 0x370E
+	propAttachContentID  = 0x3712
+	propSMTPAddress      = 0x39FE
+	propInternetCodePage = 0x3FDE
+	propMessageCodePage  = 0x3FFD
+	propSenderSMTP       = 0x5D01
+)
+
+// The property stream of each kind of storage starts with a header of its own size.
+const (
+	topHeader      = 32
+	embeddedHeader = 24
+	childHeader    = 8
+)
+
+func parseMSG(file format.File, out format.Output) error {
+	top, err := readStorage(file)
+	if err != nil {
+		return err
+	}
+	root, err := toMIME(top, topHeader)
+	if err != nil {
+		return err
+	}
+	return write(root, out)
+}
+
+func toMIME(s *storage, headerSize int) (*enmime.Part, error) {
+	p := s.properties(headerSize, "")
+	root := enmime.NewPart("multipart/mixed")
+	if strings.EqualFold(p.text(propMessageClass), "IPM.Note.SMIME") {
+		root.ContentType = "multipart/encrypted"
+	}
+	for name, value := range headersOf(s, p) {
+		if value != "" {
+			root.Header.Set(name, value)
+		}
+	}
+	addBody(root, p)
+	for _, attachment := range s.childrenNamed("__attach_") {
+		part, err := attachmentPart(attachment, p.charset)
+		if err != nil {
+			return nil, err
+		}
+		root.AddChild(part)
+	}
+	return root, nil
+}
+
+func headersOf(s *storage, p properties) map[string]string {
+	recipients := map[uint64][]string{}
+	for _, child := range s.childrenNamed("__recip_") {
+		recipient := child.properties(childHeader, p.charset)
+		kind := recipient.fixed[propRecipientType] & 3
+		recipients[kind] = append(recipients[kind], mailbox(recipient, propDisplayName, propSMTPAddress, propAddress))
+	}
+	headers := map[string]string{
+		"Subject": p.text(propSubject),
+		"From":    mailbox(p, propSenderName, propSenderSMTP, propSenderAddress),
+		"To":      cmp.Or(strings.Join(recipients[1], ", "), p.text(propDisplayTo)),
+		"Cc":      cmp.Or(strings.Join(recipients[2], ", "), p.text(propDisplayCc)),
+		"Bcc":     strings.Join(recipients[3], ", "),
+	}
+	if ticks := cmp.Or(p.fixed[propSubmitTime], p.fixed[propDeliveryTime]); ticks != 0 {
+		const ticksPerSecond, secondsFrom1601 = 10_000_000, 11_644_473_600
+		headers["Date"] = time.Unix(int64(ticks/ticksPerSecond)-secondsFrom1601, 0).UTC().Format(time.RFC1123Z)
+	}
+	return headers
+}
+
+// mailbox leaves out an address that is only Exchange's name for the person.
+func mailbox(p properties, nameID, smtpID, addressID uint16) string {
+	name, address := p.text(nameID), cmp.Or(p.text(smtpID), p.text(addressID))
+	if name == "" || name == address || !strings.Contains(address, "@") {
+		return cmp.Or(name, address)
+	}
+	return name + " <" + address + ">"
+}
+
+// addBody takes the richest form that the message has. RTF is read as an attachment, by its own format.
+func addBody(root *enmime.Part, p properties) {
+	page := p.text(propHTML)
+	if raw := p.binary(propHTML); raw != nil {
+		page = charset.Decode(raw, cmp.Or(charset.CodePage(int(p.fixed[propInternetCodePage])), markup.Declared(string(raw))))
+	}
+	switch text := p.text(propBody); {
+	case strings.TrimSpace(page) != "":
+		root.AddChild(newPart(typeHTML, []byte(page)))
+	case strings.TrimSpace(text) != "" || p.binary(propCompressedRTF) == nil:
+		root.AddChild(newPart(typeText, []byte(text)))
+	default:
+		body := newPart("application/rtf", nil)
+		body.FileName = "body.rtf"
+		if body.Content = decompressRTF(p.binary(propCompressedRTF)); body.Content == nil {
+			body.ContentType = typeDamaged
+		}
+		root.AddChild(body)
+	}
+}
+
+func newPart(contentType string, content []byte) *enmime.Part {
+	part := enmime.NewPart(contentType)
+	part.Content = content
+	return part
+}
+
+func attachmentPart(s *storage, messageCharset string) (*enmime.Part, error) {
+	p := s.properties(childHeader, messageCharset)
+	part := newPart("application/octet-stream", p.binary(propAttachData))
+	part.Disposition, part.ContentID = "attachment", strings.Trim(p.text(propAttachContentID), "<>")
+	part.FileName = cmp.Or(p.text(propAttachLongName), p.text(propAttachShortName), p.text(propDisplayName))
+	if kind, _, _ := mime.ParseMediaType(p.text(propAttachMIME)); strings.HasPrefix(kind, "image/") || strings.HasPrefix(kind, "application/") {
+		part.ContentType = kind
+	}
+	switch object := s.children[streamName(propAttachData, typeObject)]; {
+	case object == nil:
+	case object.streams[propertyStream] == nil:
+		// An OLE object keeps a whole file in one of these streams, if in any.
+		if part.Content = object.streams["contents"]; part.Content == nil {
+			part.Content = object.streams["package"]
+		}
+		if part.Content == nil {
+			part.ContentType = typeOLEObject
+		}
+	default:
+		nested, err := toMIME(object, embeddedHeader)
+		if err != nil {
+			return nil, err
+		}
+		var encoded bytes.Buffer
+		nested.Header.Set("MIME-Version", "1.0")
+		if err := nested.Encode(&encoded); err != nil {
+			return nil, err
+		}
+		part.Content, part.FileName = encoded.Bytes(), cmp.Or(part.FileName, nested.Header.Get("Subject"))
+	}
+	return part, nil
+}
