@@ -14,7 +14,7 @@ enum { TEXT_FILL_STROKE = 2, TEXT_INVISIBLE = 3 };
 enum { SEGMENT_LINE, SEGMENT_CURVE, SEGMENT_MOVE };
 enum { ANNOT_WIDGET = 20, ANNOT_FLAG_HIDDEN = 2 };
 enum { FIELD_COMBO = 4, FIELD_LIST = 5 };
-enum { BITMAP_GREY = 1, BITMAP_BGRX = 3 };
+enum { BITMAP_GREY = 1, BITMAP_BGR, BITMAP_BGRX };
 enum { RENDER_ANNOTATIONS = 1, RENDER_RGB_ORDER = 0x10 };
 enum { SPACE_UNKNOWN, SPACE_DEVICE_GREY, SPACE_CAL_GREY = 4, SPACE_ICC = 7 };
 
@@ -86,8 +86,20 @@ enum { SPACE_UNKNOWN, SPACE_DEVICE_GREY, SPACE_CAL_GREY = 4, SPACE_ICC = 7 };
 	F(int, FPDFAnnot_IsOptionSelected, H, H, int) \
 	F(UL, FPDFAnnot_GetOptionLabel, H, H, int, void *, UL) \
 	F(H, FPDFBitmap_CreateEx, int, int, int, void *, int) \
+	F(H, FPDFImageObj_GetBitmap, H) \
+	F(int, FPDFBitmap_GetWidth, H) \
+	F(int, FPDFBitmap_GetHeight, H) \
+	F(int, FPDFBitmap_GetStride, H) \
+	F(int, FPDFBitmap_GetFormat, H) \
+	F(void *, FPDFBitmap_GetBuffer, H) \
+	F(int, FPDF_PageToDevice, H, int, int, int, int, int, double, double, int *, int *) \
 	F(void, FPDFBitmap_Destroy, H) \
 	F(void, FPDF_RenderPageBitmap, H, H, int, int, int, int, int, int)
 
 #define DECLARE(result, name, ...) result (*name)(__VA_ARGS__);
 extern struct dm_api { PDFIUM_API(DECLARE) } dm;
+
+// A visitor gets each object of a page, with the matrix from the form that holds it to the page.
+typedef void dm_visitor(dm_page *page, H object, int type, dm_matrix outer, void *state);
+void dm_walk(dm_page *page, dm_visitor *visit, void *state);
+dm_matrix dm_concat(dm_matrix first, dm_matrix then);

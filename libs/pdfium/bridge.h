@@ -53,6 +53,9 @@ typedef struct {
 	dm_rect box;
 } dm_annotation;
 
+// A view is the part of a page that is drawn, in pixels of depth bytes.
+typedef struct { int left, top, width, height, depth, page_width, page_height, turns; } dm_view;
+
 enum { DM_META, DM_ATTACHMENT_NAME, DM_ANNOTATION_TEXT };
 
 const char *dm_load(const char *library, const char *fonts);
@@ -69,4 +72,5 @@ int dm_annotation_at(dm_document *doc, dm_page *page, int index, dm_annotation *
 void dm_hide_annotation(dm_page *page, int index);
 void dm_hide_text(dm_page *page, const uintptr_t *except, int count);
 int dm_is_grey(dm_page *page);
-int dm_render(dm_page *page, void *pixels, int width, int height, int stride, int grey, int x, int y, int page_width, int page_height, int turns);
+int dm_render(dm_page *page, dm_view *view, unsigned char *pixels);
+int dm_paste(dm_page *page, dm_view *view, unsigned char *pixels);

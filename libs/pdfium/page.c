@@ -16,7 +16,7 @@ static void *grow(dm_list *list, size_t size, size_t more) {
 
 #define APPEND(list, type, ...) (*(type *)grow(&(list), sizeof(type), 1) = (type){__VA_ARGS__}, (list).count++)
 
-static dm_matrix concat(dm_matrix m, dm_matrix n) {
+dm_matrix dm_concat(dm_matrix m, dm_matrix n) {
 	return (dm_matrix){m.a * n.a + m.b * n.c, m.a * n.b + m.b * n.d, m.c * n.a + m.d * n.c,
 	                   m.c * n.b + m.d * n.d, m.e * n.a + m.f * n.c + n.e, m.e * n.b + m.f * n.d + n.f};
 }
@@ -29,22 +29,21 @@ static dm_rect transform(dm_rect r, dm_matrix m) {
 	return (dm_rect){cx - rx, cy - ry, cx + rx, cy + ry};
 }
 
-// A visitor gets each object with the matrix from its form to the page.
-typedef void visitor(dm_page *page, H object, int type, dm_matrix outer, void *state);
-
 // PDFium bounds the nesting of forms when it parses the page.
-static void walk(dm_page *page, H form, dm_matrix outer, visitor *visit, void *state) {
+static void walk(dm_page *page, H form, dm_matrix outer, dm_visitor *visit, void *state) {
 	int count = form ? dm.FPDFFormObj_CountObjects(form) : dm.FPDFPage_CountObjects(page->handle);
 	for (int i = 0; i < count; i++) {
 		H object = form ? dm.FPDFFormObj_GetObject(form, i) : dm.FPDFPage_GetObject(page->handle, i);
 		int type = dm.FPDFPageObj_GetType(object);
 		dm_matrix own;
 		if (type != OBJECT_FORM) visit(page, object, type, outer, state);
-		else if (dm.FPDFPageObj_GetMatrix(object, &own)) walk(page, object, concat(own, outer), visit, state);
+		else if (dm.FPDFPageObj_GetMatrix(object, &own)) walk(page, object, dm_concat(own, outer), visit, state);
 	}
 }
 
 static const dm_matrix identity = {1, 0, 0, 1, 0, 0};
+
+void dm_walk(dm_page *page, dm_visitor *visit, void *state) { walk(page, NULL, identity, visit, state); }
 
 // add_edges lists the level and plumb edges of a path, and returns 0 at the first edge that is neither.
 static int add_edges(dm_page *page, H path, int segments, dm_matrix to_page) {
@@ -74,7 +73,7 @@ static void add_shape(dm_page *page, H object, int type, dm_matrix outer, void *
 	if (type == OBJECT_TEXT || !dm.FPDFPageObj_GetBounds(object, &box.left, &box.bottom, &box.right, &box.top)) return;
 	box = transform(box, outer);
 	dm.FPDFPageObj_GetMatrix(object, &own);
-	own = concat(own, outer);
+	own = dm_concat(own, outer);
 	if (type == OBJECT_IMAGE) {
 		unsigned width = 0, height = 0;
 		dm.FPDFImageObj_GetImagePixelSize(object, &width, &height);
@@ -153,7 +152,7 @@ int dm_open_page(dm_document *doc, int index, dm_page *page) {
 	page->box = (dm_rect){box.left, box.bottom, box.right, box.top};
 	page->rotation = dm.FPDFPage_GetRotation(page->handle);
 	page->annotations = dm.FPDFPage_GetAnnotCount(page->handle);
-	walk(page, NULL, identity, add_shape, NULL);
+	dm_walk(page, add_shape, NULL);
 	H text = dm.FPDFText_LoadPage(page->handle);
 	if (!text) return 0;
 	add_chars(page, text);
@@ -164,51 +163,4 @@ int dm_open_page(dm_document *doc, int index, dm_page *page) {
 void dm_close_page(dm_page *page) {
 	if (page->handle) dm.FPDF_ClosePage(page->handle);
 	page->handle = NULL;
-}
-
-static void hide(dm_page *page, H object, int type, dm_matrix outer, void *state) {
-	if (type != OBJECT_TEXT) return;
-	dm_list *except = state;
-	uintptr_t font = (uintptr_t)dm.FPDFTextObj_GetFont(object);
-	for (size_t i = 0; i < except->count; i++) {
-		if (((uintptr_t *)except->items)[i] == font) return;
-	}
-	dm.FPDFTextObj_SetTextRenderMode(object, TEXT_INVISIBLE);
-}
-
-void dm_hide_text(dm_page *page, const uintptr_t *except, int count) {
-	walk(page, NULL, identity, hide, &(dm_list){(void *)except, count});
-}
-
-static void find_colour(dm_page *page, H object, int type, dm_matrix outer, void *state) {
-	int *grey = state;
-	unsigned red = 0, green = 0, blue = 0, alpha;
-	if (!*grey) return;
-	if (type != OBJECT_IMAGE) {
-		dm.FPDFPageObj_GetFillColor(object, &red, &green, &blue, &alpha);
-		*grey = red == green && green == blue;
-		return;
-	}
-	char filter[32] = "";
-	FPDF_IMAGEOBJ_METADATA image = {0};
-	dm.FPDFImageObj_GetImageFilter(object, 0, filter, sizeof filter);
-	// Asking for the colours of a JPEG 2000 picture would decode it.
-	*grey = strcmp(filter, "JPXDecode") && dm.FPDFImageObj_GetImageMetadata(object, page->handle, &image) &&
-	        (image.bits == 1 || (image.bits == 8 && (image.colorspace == SPACE_DEVICE_GREY ||
-	                                                 image.colorspace == SPACE_CAL_GREY || image.colorspace == SPACE_ICC)));
-}
-
-int dm_is_grey(dm_page *page) {
-	int grey = !page->annotations;
-	walk(page, NULL, identity, find_colour, &grey);
-	return grey;
-}
-
-int dm_render(dm_page *page, void *pixels, int width, int height, int stride, int grey, int x, int y, int page_width, int page_height, int turns) {
-	H bitmap = dm.FPDFBitmap_CreateEx(width, height, grey ? BITMAP_GREY : BITMAP_BGRX, pixels, stride);
-	if (!bitmap) return 0;
-	memset(pixels, 0xff, (size_t)stride * height);
-	dm.FPDF_RenderPageBitmap(bitmap, page->handle, -x, -y, page_width, page_height, turns, RENDER_ANNOTATIONS | (grey ? 0 : RENDER_RGB_ORDER));
-	dm.FPDFBitmap_Destroy(bitmap);
-	return 1;
 }

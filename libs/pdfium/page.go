@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"fmt"
-	"image"
 	"unsafe"
 )
 
@@ -107,52 +106,4 @@ func items[T any](list C.dm_list) []T { return unsafe.Slice((*T)(list.items), li
 
 func rect(r C.dm_rect) Rect {
 	return Rect{float32(r.left), float32(r.bottom), float32(r.right), float32(r.top)}
-}
-
-// HideText leaves text out of what Render draws from now on, except text in the given fonts.
-func (p *Page) HideText(except []Font) {
-	lock.Lock()
-	defer lock.Unlock()
-	C.dm_hide_text(p.doc.page, (*C.uintptr_t)(unsafe.Pointer(unsafe.SliceData(except))), C.int(len(except)))
-}
-
-// IsGrey reports whether the page is known to have no colour.
-func (p *Page) IsGrey() bool {
-	lock.Lock()
-	defer lock.Unlock()
-	return C.dm_is_grey(p.doc.page) != 0
-}
-
-// View says how to draw a page.
-type View struct {
-	// Size is that of the whole page, in pixels, and Part is what to draw of it.
-	Size image.Point
-	Part image.Rectangle
-	// Turns adds clockwise quarter turns to the page's own.
-	Turns int
-	Grey  bool
-}
-
-// Render draws the page over white, as an *image.Gray or an *image.RGBA whose origin is 0, 0.
-func (p *Page) Render(view View) (image.Image, error) {
-	var (
-		drawn  image.Image
-		pixels []byte
-		stride int
-	)
-	bounds := image.Rectangle{Max: view.Part.Size()}
-	if view.Grey {
-		grey := image.NewGray(bounds)
-		drawn, pixels, stride = grey, grey.Pix, grey.Stride
-	} else {
-		colour := image.NewRGBA(bounds)
-		drawn, pixels, stride = colour, colour.Pix, colour.Stride
-	}
-	lock.Lock()
-	defer lock.Unlock()
-	if C.dm_render(p.doc.page, unsafe.Pointer(unsafe.SliceData(pixels)), C.int(bounds.Dx()), C.int(bounds.Dy()), C.int(stride), flag(view.Grey),
-		C.int(view.Part.Min.X), C.int(view.Part.Min.Y), C.int(view.Size.X), C.int(view.Size.Y), C.int(view.Turns)) == 0 {
-		return nil, fmt.Errorf("draw %d by %d pixels: %w", bounds.Dx(), bounds.Dy(), ErrDamaged)
-	}
-	return drawn, p.doc.readErr
 }

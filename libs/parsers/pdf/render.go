@@ -36,6 +36,9 @@ func render(file format.File, indexes []int, yield func(format.Raster) error) er
 		p.hideKnown()
 		view := p.view(p.scale())
 		view.Grey = p.IsGrey()
+		if len(p.Shapes) == 1 {
+			view.Plain = isPrintOnPaper
+		}
 		if raster.Image, err = p.Render(view); err != nil {
 			return named(err)
 		}
@@ -84,4 +87,18 @@ func (p *page) scale() float32 {
 		own = min(own, max(300.0/72, giving(usualPixels)))
 	}
 	return min(own, giving(mostPixels))
+}
+
+// isPrintOnPaper reports whether pixels are mostly light and partly dark. A picture that
+// shows its text only through a mask, or as a stencil, is not.
+func isPrintOnPaper(pixels []byte) bool {
+	// A multiple of four, so that in colour it keeps to the red channel.
+	const stride = 4 * 37
+	dark := 0
+	for i := 0; i < len(pixels); i += stride {
+		if pixels[i] < 128 {
+			dark++
+		}
+	}
+	return dark > 0 && 5*dark*stride < 2*len(pixels)
 }

@@ -61,5 +61,5 @@ func decodeStrips(strips []strip, entries string, size, wanted image.Point, grey
 	if err != nil {
 		return nil, err
 	}
-	return opened.Render(pdfium.View{Size: wanted, Part: image.Rectangle{Max: wanted}, Grey: grey})
+	return opened.Render(pdfium.View{Size: wanted, Part: image.Rectangle{Max: wanted}, Grey: grey, Plain: func([]byte) bool { return true }})
 }
