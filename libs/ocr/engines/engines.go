@@ -6,9 +6,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"runtime"
 
+	"github.com/docmesh/docmesh/libs/inference"
+	"github.com/docmesh/docmesh/libs/inference/onnxruntime"
+	"github.com/docmesh/docmesh/libs/inference/openvino"
 	"github.com/docmesh/docmesh/libs/ocr"
 	"github.com/docmesh/docmesh/libs/ocr/models"
+	"github.com/docmesh/docmesh/libs/ocr/ppocr"
 	"github.com/docmesh/docmesh/libs/ocr/tesseract"
 )
 
@@ -16,6 +21,13 @@ import (
 const (
 	PPOCR     = "ppocr"
 	Tesseract = "tesseract"
+)
+
+// The values of Config.Runtime.
+const (
+	Auto        = "auto"
+	OpenVINO    = "openvino"
+	ONNXRuntime = "onnxruntime"
 )
 
 // revision is raised by any change to the engines' code that can change their text.
@@ -32,7 +44,7 @@ type Config struct {
 
 // DefaultConfig is PP-OCR on one thread.
 func DefaultConfig() Config {
-	return Config{Engine: PPOCR, Runtime: "auto", Threads: 1, Languages: "chi_sim+eng"}
+	return Config{Engine: PPOCR, Runtime: Auto, Threads: 1, Languages: "chi_sim+eng"}
 }
 
 // Validate names the first setting that is out of range.
@@ -40,6 +52,8 @@ func (c Config) Validate() error {
 	switch {
 	case c.Engine != PPOCR && c.Engine != Tesseract:
 		return fmt.Errorf("OCR engine is %q: use %s or %s", c.Engine, PPOCR, Tesseract)
+	case c.Runtime != Auto && c.Runtime != OpenVINO && c.Runtime != ONNXRuntime:
+		return fmt.Errorf("OCR runtime is %q: use %s, %s or %s", c.Runtime, Auto, OpenVINO, ONNXRuntime)
 	case c.Threads < 1:
 		return fmt.Errorf("OCR threads is %d: use 1 or more", c.Threads)
 	}
@@ -48,18 +62,47 @@ func (c Config) Validate() error {
 
 func (c Config) modelsDir() string { return cmp.Or(c.ModelsDir, models.DefaultDir()) }
 
+func (c Config) runtime() string {
+	switch {
+	case c.Runtime != Auto:
+		return c.Runtime
+	case runtime.GOARCH == "amd64":
+		return OpenVINO
+	default:
+		return ONNXRuntime
+	}
+}
+
 // Open starts the configured engine, and never another in its place.
 func Open(config Config) (ocr.Engine, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
 	if config.Engine == Tesseract {
-		return tesseract.New(config.Languages)
+		return asEngine(tesseract.New(config.Languages))
 	}
-	if _, err := models.Load(config.modelsDir()); err != nil {
+	set, err := models.Load(config.modelsDir())
+	if err != nil {
 		return nil, err
 	}
-	return nil, fmt.Errorf("this build has no %s engine: use %s", PPOCR, Tesseract)
+	var backend inference.Runtime
+	if config.runtime() == OpenVINO {
+		backend, err = openvino.New()
+	} else {
+		backend, err = onnxruntime.New()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return asEngine(ppocr.New(backend, set, config.Threads))
+}
+
+// asEngine keeps a nil pointer from becoming an engine that is not nil.
+func asEngine(engine ocr.Engine, err error) (ocr.Engine, error) {
+	if err != nil {
+		return nil, err
+	}
+	return engine, nil
 }
 
 // Version changes whenever the same picture could be read differently, and so keys the page cache.
@@ -103,8 +146,12 @@ func Status(config Config) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	backend := config.runtime()
+	if backend == OpenVINO {
+		backend += " " + openvino.Precision()
+	}
 	return Report{
-		Engine: models.Name, Runtime: config.Runtime, Dir: config.modelsDir(),
+		Engine: models.Name, Runtime: backend, Dir: config.modelsDir(),
 		Source: string(set.Layout), Verified: set.Verified, Files: set.Files,
 	}, nil
 }

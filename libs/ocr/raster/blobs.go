@@ -1,6 +1,9 @@
 package raster
 
-import "image"
+import (
+	"image"
+	"math"
+)
 
 // Run is the pixels of row Y from Left up to Right.
 type Run struct{ Y, Left, Right int32 }
@@ -94,4 +97,19 @@ func appendRuns(pieces []piece, row []byte, y int, level byte) []piece {
 		pieces = append(pieces, piece{Run: Run{int32(y), int32(left), int32(x)}})
 	}
 	return pieces
+}
+
+// Axis is the direction of a blob that kept its runs, up to a half turn, and its length over its thickness.
+func (b *Blob) Axis() (angle, elongation float64) {
+	var x, y, xx, xy, yy float64
+	for _, run := range b.Runs {
+		count := float64(run.Right - run.Left)
+		middle, row := float64(int(run.Left+run.Right)-2*b.Bounds.Min.X)/2, float64(int(run.Y)-b.Bounds.Min.Y)
+		x, y, xy = x+count*middle, y+count*row, xy+count*middle*row
+		xx, yy = xx+count*(middle*middle+count*count/12), yy+count*(row*row+1.0/12)
+	}
+	area := float64(b.Area)
+	xx, xy, yy = xx-x*x/area, xy-x*y/area, yy-y*y/area
+	spread := math.Hypot(xx-yy, 2*xy)
+	return math.Atan2(2*xy, xx-yy) / 2, math.Sqrt((xx + yy + spread) / (xx + yy - spread))
 }

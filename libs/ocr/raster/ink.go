@@ -133,3 +133,15 @@ func (r *Raster) cellLevels(top int) []levels {
 	}
 	return band
 }
+
+// Flat reports whether the picture is all of nearly one colour.
+func (r *Raster) Flat() bool {
+	for y := range r.Height {
+		for i, level := range r.Row(y) {
+			if difference := int(level) - int(r.Pix[i&(r.Step-1)]); max(difference, -difference) > minContrast/4 {
+				return false
+			}
+		}
+	}
+	return true
+}
