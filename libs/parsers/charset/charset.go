@@ -6,16 +6,13 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/wlynxg/chardet"
 	"github.com/wlynxg/chardet/consts"
 	"github.com/wlynxg/chardet/probe"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
@@ -23,12 +20,6 @@ import (
 
 	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/parsers/format"
-)
-
-// The guess rests on about sampleBytes, from the lines that are not ASCII.
-const (
-	sampleBytes  = 16 << 10
-	contextBytes = 256
 )
 
 // Decode returns data as UTF-8. Declared is the encoding that the file claims, or empty. It gives way
@@ -48,22 +39,37 @@ func Decode(data []byte, declared string) string {
 	return strings.TrimPrefix(string(text), "\uFEFF")
 }
 
+// wideEncodings puts UTF-32 first, because its mark starts like that of UTF-16.
+var wideEncodings = []struct {
+	name, mark string
+	encoding   encoding.Encoding
+}{
+	{consts.UTF32Le, consts.UTF32LEBOM, utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
+	{consts.UTF32Be, consts.UTF32BEBOM, utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
+	{consts.UTF16Le, consts.UTF16LEBOM, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{consts.UTF16Be, consts.UTF16BEBOM, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+}
+
 // wide finds UTF-16 and UTF-32, by their byte order mark or their zero bytes.
 func wide(data []byte) encoding.Encoding {
-	name := chardet.Detect(data[:min(len(data), 4)]).Charset
-	if !strings.HasPrefix(name, consts.UTF16) && !strings.HasPrefix(name, consts.UTF32) {
-		zeros := probe.NewUTF1632Probe()
-		// The default wants nearly all characters to be Latin.
-		zeros.ExpectedRatio = 0.15
-		zeros.Feed(data[:min(len(data), sampleBytes)])
-		name = zeros.CharSetName()
+	for _, candidate := range wideEncodings {
+		if bytes.HasPrefix(data, []byte(candidate.mark)) {
+			return candidate.encoding
+		}
 	}
-	return map[string]encoding.Encoding{
-		consts.UTF16Le: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		consts.UTF16Be: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-		consts.UTF32Le: utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM),
-		consts.UTF32Be: utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
-	}[name]
+	start := data[:min(len(data), sampleBytes)]
+	if bytes.IndexByte(start, 0) < 0 {
+		return nil
+	}
+	zeros := probe.NewUTF1632Probe()
+	zeros.ExpectedRatio = 0.15 // The default wants nearly all characters to be Latin.
+	zeros.Feed(start)
+	for _, candidate := range wideEncodings {
+		if zeros.CharSetName() == candidate.name {
+			return candidate.encoding
+		}
+	}
+	return nil
 }
 
 // Lookup returns the legacy encoding with this label. It is nil for a label that says nothing
@@ -94,39 +100,6 @@ func CodePage(number int) string {
 	return ""
 }
 
-// Guess picks the likeliest encoding for bytes that are not valid UTF-8.
-func Guess(data []byte) encoding.Encoding {
-	// Of equal scores the first wins.
-	probes := probe.NewCharSetGroupProbe(consts.AllLangFilter, []probe.Probe{
-		probe.NewUTF8Probe(), probe.NewGB2312Probe(), probe.NewBig5Probe(), probe.NewSJISProbe(),
-		probe.NewEUCJPProbe(), probe.NewEUCKRProbe(), probe.NewLatin1Probe(),
-	})
-	// The probes abstain until they have seen a few common characters, so a short text is shown twice.
-	fed := 0
-	for range 2 {
-		for line := range bytes.Lines(data) {
-			if fed >= sampleBytes {
-				break
-			}
-			if first := slices.IndexFunc(line, func(b byte) bool { return b >= utf8.RuneSelf }); first >= 0 {
-				line = slices.Clip(line[max(0, first-contextBytes):min(len(line), first+sampleBytes)])
-				if fed += len(line); probes.Feed(append(line, '\n')) == consts.FoundItProbingState {
-					fed = sampleBytes
-				}
-			}
-		}
-	}
-	switch name := probes.CharSetName(); {
-	case fed == 0:
-		return Lookup("iso-2022-jp")
-	case name == consts.UTF8:
-		return unicode.UTF8
-	case Lookup(name) != nil:
-		return Lookup(name)
-	}
-	return charmap.Windows1252
-}
-
 // IsText tells text from the result of decoding something else.
 func IsText(text string) bool {
 	odd, total := 0, 0
@@ -147,7 +120,7 @@ func Head(file format.File) string {
 		return ""
 	}
 	if text := Decode(data, ""); IsText(text) {
-		return text
+		return cmp.Or(text, " ") // A byte order mark alone is text too.
 	}
 	return ""
 }

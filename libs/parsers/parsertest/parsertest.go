@@ -19,6 +19,13 @@ func File(data []byte) format.File {
 	return format.File{SectionReader: io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), Limits: format.DefaultLimits()}
 }
 
+// Named is File for text that has a name.
+func Named(name, text string) format.File {
+	file := File([]byte(text))
+	file.Name = name
+	return file
+}
+
 // Parse reads a file that must be readable. Its members and pictures need their formats listed too.
 func Parse(tb testing.TB, file format.File, formats ...format.Format) *document.Document {
 	tb.Helper()
