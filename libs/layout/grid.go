@@ -89,7 +89,7 @@ func (w *writer) tieCells(items []*item, g grid) []*item {
 	for _, it := range items {
 		top, bottom, levels := around(g.level, it.middle(), it.centre())
 		left, right, plumbs := around(g.plumb, it.centre(), it.middle())
-		if levels < 2 || plumbs == 0 || bottom-top > 2*mostCellLines*it.size {
+		if levels < 2 || plumbs == 0 {
 			tied = append(tied, it)
 			continue
 		}
@@ -107,19 +107,25 @@ func (w *writer) tieCells(items []*item, g grid) []*item {
 		cells[at].lines = append(cells[at].lines, it)
 		bands[key] = cells
 	}
+	gridWidth := g.plumb[len(g.plumb)-1].centre() - g.plumb[0].centre()
 	for _, key := range order {
 		cells := bands[key]
-		oneRow := !slices.ContainsFunc(cells, func(c cell) bool { return !isOneEntry(c.lines) })
+		top, bottom := float32(key.top)*w.bodySize/4, float32(key.bottom)*w.bodySize/4
+		oneRow := bottom-top < 2*mostCellLines*w.bodySize && !slices.ContainsFunc(cells, func(c cell) bool { return !isOneEntry(c.lines) })
 		for _, c := range cells {
-			if !oneRow || len(cells) == 1 && len(c.lines) > 2 {
+			if !oneRow || len(cells) == 1 && len(c.lines) > 2 && c.right-c.left > gridWidth*0.8 {
+				for _, it := range c.lines {
+					it.ruled = len(cells) > 2
+				}
 				tied = append(tied, c.lines...)
 				continue
 			}
+			it := w.tie(c.lines, c.right-c.left)
+			if c.left < c.right && c.left != 0 {
+				it.Left, it.Right = c.left+w.bodySize/4, c.right-w.bodySize/4
+			}
 			// A cell is read with the first row that it spans.
-			it := w.tie(c.lines)
-			it.Top = float32(key.top) * w.bodySize / 4
-			it.Bottom = it.Top + w.bodySize
-			it.floor = float32(key.bottom) * w.bodySize / 4
+			it.Top, it.Bottom, it.floor, it.ruled = top, top+w.bodySize, bottom, true
 			tied = append(tied, it)
 		}
 	}
@@ -131,24 +137,30 @@ func (w *writer) tieCells(items []*item, g grid) []*item {
 func isOneEntry(lines []*item) bool {
 	numbers := 0
 	for _, it := range lines {
-		if !strings.ContainsFunc(it.text, unicode.IsLetter) && strings.ContainsFunc(it.text, unicode.IsDigit) {
+		if strings.Trim(it.text, "0123456789 ,.%+-–()/:¥￥$€£") == "" && len(it.text) < 24 && strings.ContainsFunc(it.text, unicode.IsDigit) {
 			numbers++
 		}
 	}
 	return len(lines) <= mostCellLines && (numbers < 2 || 2*numbers < len(lines))
 }
 
-func (w *writer) tie(lines []*item) *item {
+// tie joins the lines of a cell of some width.
+func (w *writer) tie(lines []*item, width float32) *item {
 	cell := *lines[0]
 	if len(lines) == 1 {
 		cell.parts = lines
 		return &cell
 	}
-	var texts []string
-	for _, r := range rowsOf(lines) {
+	var texts, entries []string
+	rows := rowsOf(lines)
+	for i, r := range rows {
 		cell.Rect, cell.parts = cell.Union(r.Rect), append(cell.parts, r.items...)
 		texts = append(texts, r.sentence())
+		// A line that ends well short of the rule was broken on purpose, unless it is one of a stack of characters.
+		if i+1 == len(rows) || r.Width()+3*r.size < width && length(texts[len(texts)-1]) > 2 {
+			texts, entries = nil, append(entries, joinLines(w.mend(texts)))
+		}
 	}
-	cell.text = joinLines(w.mend(texts))
+	cell.text = strings.Join(entries, " ")
 	return &cell
 }

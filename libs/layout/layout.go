@@ -25,6 +25,8 @@ type item struct {
 	// parts are the lines of a cell, and floor is the rule below it.
 	parts []*item
 	floor float32
+	// ruled is set inside the grid of a table.
+	ruled bool
 	// wrapped is set on a line that carries on the sentence of the line above,
 	// and stacked on one that has a line close above or below it.
 	wrapped, stacked bool

@@ -24,12 +24,6 @@ func (r Rect) Intersect(o Rect) Rect {
 	return Rect{max(r.Left, o.Left), max(r.Top, o.Top), min(r.Right, o.Right), min(r.Bottom, o.Bottom)}
 }
 
-// Holds reports whether the centre of o lies in r.
-func (r Rect) Holds(o Rect) bool {
-	x, y := o.centre(), o.middle()
-	return x >= r.Left && x <= r.Right && y >= r.Top && y <= r.Bottom
-}
-
 // Fractions is the box on a page of the given size, cut to that page.
 func (r Rect) Fractions(width, height float32) document.Box {
 	within := func(v float32) float32 { return min(max(v, 0), 1) }

@@ -3,6 +3,7 @@ package layout
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // row is the items that stand side by side, from left to right.
@@ -50,7 +51,7 @@ func newRow(items []*item) row {
 	r := row{Rect: items[0].Rect, items: items, bold: true, cells: make([]cell, 0, len(items))}
 	longest := 0
 	for _, it := range items {
-		r.Rect, r.bold, r.ruled = r.Union(it.Rect), r.bold && it.bold, r.ruled || it.parts != nil
+		r.Rect, r.bold, r.ruled = r.Union(it.Rect), r.bold && it.bold, r.ruled || it.ruled
 		if it.parts != nil {
 			r.Bottom = max(r.Bottom, it.floor)
 		}
@@ -71,13 +72,23 @@ func newRow(items []*item) row {
 func (r *row) closeGaps() {
 	cells := r.cells[:1]
 	for _, next := range r.cells[1:] {
-		if last := &cells[len(cells)-1]; !r.ruled && next.left-last.right < r.size && !(Unspaced(lastRune(last.text)) && next.left-last.right > r.size/2) {
+		if last := &cells[len(cells)-1]; r.items[0].parts == nil && joins(*last, next, r.size) {
 			last.text, last.right = last.text+between(last.text, next.text)+next.text, next.right
 		} else {
 			cells = append(cells, next)
 		}
 	}
 	r.cells = cells
+}
+
+func joins(last, next cell, em float32) bool {
+	gap := next.left - last.right
+	if !Unspaced(lastRune(last.text)) {
+		return gap < em
+	}
+	// The characters of a label such as 合计 or 名称： are spread to the width of longer ones.
+	label, _, _ := strings.Cut(next.text, "：")
+	return gap < em/2 || gap < 6*em && length(last.text) == 2 && length(label) == 2 && Unspaced(firstRune(label))
 }
 
 func (r *row) texts() []string {
@@ -131,7 +142,8 @@ func tableAt(rows []row) (table [][]string, seen int) {
 		}
 		table = append(table, cells[:lastFilled(cells)+1])
 	}
-	if 8*clashes > filled || seen == 2 && !rows[0].ruled && filled < 2*len(columns) {
+	// The fewer its rows, the fuller a table without rules must be.
+	if 8*clashes > filled || !rows[0].ruled && seen < 5 && 4*filled < 3*seen*len(columns) {
 		return nil, seen
 	}
 	return table, seen

@@ -20,12 +20,19 @@ type Sheet struct {
 	Rules []Rect
 }
 
+// Shows reports whether any of a box is on the page.
+func (s *Sheet) Shows(box Rect) bool {
+	return box.Right >= 0 && box.Bottom >= 0 && box.Left <= s.Width && box.Top <= s.Height
+}
+
 // Gaps, in ems.
 const (
 	wordGap = 0.18
 	// A gap past cellGap ends a line, or past typedGap if it holds spaces.
 	cellGap  = 0.95
 	typedGap = 1.4
+	// Figures in a table stand closer.
+	numberGap = 0.55
 	// Chinese spreads the characters of a short label as far as this.
 	spreadGap = 2.3
 	// Pieces that were drawn apart are one line if they are this close.
@@ -39,7 +46,7 @@ type piece struct {
 }
 
 // Page sets the glyphs, which it changes, into lines, and puts those in reading order.
-func (s Sheet) Page() document.Page {
+func (s *Sheet) Page() document.Page {
 	g := newGrid(s.Rules)
 	markVertical(s.Glyphs)
 	for i := range s.Glyphs {
@@ -138,6 +145,8 @@ func carriesOn(line []Glyph, next *Glyph, g grid) bool {
 	switch {
 	case next.Follows && len(line) < 4 && Unspaced(last.Rune) && Unspaced(next.Rune) && (len(line) == 1 || last.Box.Left-line[len(line)-2].Box.Right > em/2):
 		return gap < spreadGap*em
+	case !next.Follows && unicode.IsDigit(last.Rune) && unicode.IsDigit(next.Rune):
+		return gap < numberGap*em
 	case next.Space == Typed && next.Follows:
 		return gap < typedGap*em
 	default:

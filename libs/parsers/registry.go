@@ -6,6 +6,7 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/archive"
 	"github.com/docmesh/docmesh/libs/parsers/mail"
 	"github.com/docmesh/docmesh/libs/parsers/markup"
+	"github.com/docmesh/docmesh/libs/parsers/ofd"
 	"github.com/docmesh/docmesh/libs/parsers/pdf"
 	"github.com/docmesh/docmesh/libs/parsers/picture"
 	"github.com/docmesh/docmesh/libs/parsers/plain"
@@ -16,6 +17,7 @@ import (
 var registry = walk.Registry{
 	// Formats with a signature of their own.
 	pdf.Format,
+	ofd.Format,
 	picture.PNG,
 	picture.JPEG,
 	picture.TIFF,

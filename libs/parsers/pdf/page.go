@@ -9,6 +9,7 @@ import (
 
 	"github.com/docmesh/docmesh/libs/layout"
 	"github.com/docmesh/docmesh/libs/parsers/format"
+	"github.com/docmesh/docmesh/libs/parsers/route"
 	"github.com/docmesh/docmesh/libs/pdfium"
 )
 
@@ -90,9 +91,8 @@ func (f *frame) direction(run *pdfium.Run) layout.Direction {
 // uprightTurns is the page's own rotation, unless most of its text would then run another way.
 func (p *page) uprightTurns() int {
 	// A stamp up the margin says nothing of which way up the scan under it is.
-	const longestStamp = 200
-	if p.layer.visible < longestStamp && p.layer.hidden == 0 && slices.ContainsFunc(p.Shapes, func(s pdfium.Shape) bool {
-		return s.Kind == pdfium.Picture && p.share(s.Box) > scanShare
+	if p.layer.visible < route.LongestStamp && p.layer.hidden == 0 && slices.ContainsFunc(p.Shapes, func(s pdfium.Shape) bool {
+		return s.Kind == pdfium.Picture && p.place(s.Box).Area() > route.ScanShare*p.bounds().Area()
 	}) {
 		return p.Turns
 	}
@@ -110,15 +110,15 @@ func (p *page) uprightTurns() int {
 
 // sheet lists the page's text and rules. With knownOnly, it leaves out what OCR reads better.
 // It is valid until the next call.
-func (p *page) sheet(knownOnly bool) layout.Sheet {
-	sheet := layout.Sheet{Width: p.width, Height: p.height, Glyphs: slices.Grow((*p.glyphs)[:0], len(p.Chars))}
+func (p *page) sheet(knownOnly bool) *layout.Sheet {
+	sheet := &layout.Sheet{Width: p.width, Height: p.height, Glyphs: slices.Grow((*p.glyphs)[:0], len(p.Chars))}
 	var (
 		run       *pdfium.Run
 		space     layout.Space
 		direction layout.Direction
 		skip      bool
 	)
-	current, last, bounds := int32(-1), int32(-1), p.bounds()
+	current, last := int32(-1), int32(-1)
 	for i := 0; i < len(p.Chars); i++ {
 		char := &p.Chars[i]
 		r := char.Code
@@ -144,7 +144,7 @@ func (p *page) sheet(knownOnly bool) layout.Sheet {
 			}
 		}
 		box, size := measure(char, run)
-		if placed := p.place(box); !skip && size > 0 && (bounds.Holds(placed) || bounds.Intersect(placed).Area() > 0) {
+		if placed := p.place(box); !skip && size > 0 && sheet.Shows(placed) {
 			sheet.Glyphs = append(sheet.Glyphs, layout.Glyph{
 				Box: placed, Size: size, Rune: r, Direction: direction, Space: space, Bold: run.Bold, Follows: last == current,
 			})

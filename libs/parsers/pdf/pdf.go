@@ -8,18 +8,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/parsers/einvoice"
 	"github.com/docmesh/docmesh/libs/parsers/format"
 	"github.com/docmesh/docmesh/libs/pdfium"
 )
 
 // Format reads PDF.
 var Format = format.Format{Name: "pdf", MIME: []string{"application/pdf"}, Load: pdfium.Load, Parse: parse, Render: render}
-
-// invoiceNames are the names under which Factur-X, ZUGFeRD and their kin embed their data.
-var invoiceNames = []string{"factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml", "order-x.xml", "original_invoice.xml"}
 
 func open(file format.File) (*pdfium.Document, error) {
 	if err := checkEnding(file.SectionReader); err != nil {
@@ -118,18 +117,15 @@ func (p *page) files() []pdfium.Attachment {
 
 func embed(files []pdfium.Attachment, limits format.Limits, out format.Output) error {
 	for _, file := range files {
-		name := strings.ToLower(file.Name)
 		// Acrobat leaves its own settings in the files that it makes.
-		if strings.HasSuffix(name, ".joboptions") {
+		if strings.HasSuffix(file.Name, ".joboptions") {
 			continue
 		}
-		data, unread := file.Read(limits.Bytes)
-		var err error
-		if unread == nil && slices.Contains(invoiceNames, name) {
-			err = out.DataXML(bytes.NewReader(data))
-		} else {
-			err = out.Attachment(file.Name, func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), named(unread) })
-		}
+		read := sync.OnceValues(func() ([]byte, error) { return file.Read(limits.Bytes) })
+		err := einvoice.Embed(out, file.Name, func() (io.ReadCloser, error) {
+			data, err := read()
+			return io.NopCloser(bytes.NewReader(data)), named(err)
+		})
 		if err != nil {
 			return err
 		}

@@ -2,21 +2,10 @@ package pdf
 
 import (
 	"image"
-	"math"
 
 	"github.com/docmesh/docmesh/libs/parsers/format"
+	"github.com/docmesh/docmesh/libs/parsers/route"
 	"github.com/docmesh/docmesh/libs/pdfium"
-)
-
-const (
-	// Scales are in pixels to the point.
-	drawnScale  = 200.0 / 72
-	finestScale = 420.0 / 72
-	// A page smaller than this gets more pixels, for nothing is lost by it.
-	fewestPixels = 1e6
-	// Past finestScale, a scan keeps its own resolution up to usualPixels.
-	usualPixels = 9e6
-	mostPixels  = 60e6
 )
 
 func render(file format.File, indexes []int, yield func(format.Raster) error) error {
@@ -32,9 +21,13 @@ func render(file format.File, indexes []int, yield func(format.Raster) error) er
 		if err != nil {
 			return err
 		}
+		survey, err := p.survey()
+		if err != nil {
+			return err
+		}
 		raster := format.Raster{Known: p.sheet(true).Page().Lines}
 		p.hideKnown()
-		view := p.view(p.scale())
+		view := p.view(survey.Scale(p.layer.garbled != nil))
 		view.Grey = p.IsGrey()
 		if len(p.Shapes) == 1 {
 			view.Plain = isPrintOnPaper
@@ -60,33 +53,8 @@ func (p *page) hideKnown() {
 }
 
 func (p *page) view(scale float32) pdfium.View {
-	size := image.Pt(max(1, int(p.width*scale+0.5)), max(1, int(p.height*scale+0.5)))
+	size := route.Size(p.width, p.height, scale)
 	return pdfium.View{Size: size, Part: image.Rectangle{Max: size}, Turns: (p.turns - p.Turns) & 3}
-}
-
-// scale is a scan's own resolution, so that its pixels reach OCR as they are.
-// What is drawn with fonts or paths gets at least drawnScale.
-func (p *page) scale() float32 {
-	giving := func(pixels float64) float32 { return float32(math.Sqrt(pixels / float64(p.bounds().Area()))) }
-	var own, covered float32
-	drawn := p.layer.garbled != nil
-	for _, shape := range p.Shapes {
-		if shape.Kind == pdfium.Figure && shape.Detail > segmentsPerLetter/2 {
-			drawn = true
-		} else if share := p.share(shape.Box); shape.Kind == pdfium.Picture {
-			// A scan may come in strips, but a small logo does not set the resolution.
-			if covered += share; share > 0.02 && shape.Density > own {
-				own = shape.Density
-			}
-		}
-	}
-	if drawn || covered < scanShare || own == 0 {
-		return min(max(min(own, finestScale), drawnScale, giving(fewestPixels)), giving(mostPixels))
-	}
-	if own > finestScale {
-		own = min(own, max(300.0/72, giving(usualPixels)))
-	}
-	return min(own, giving(mostPixels))
 }
 
 // isPrintOnPaper reports whether pixels are mostly light and partly dark. A picture that

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/image/draw"
 )
 
-// mostPixels bounds what OCR gets.
-const mostPixels = 60e6
+// MostPixels bounds the size of a page for OCR. A larger one is scaled down.
+const MostPixels = 60e6
 
 // draw decodes the frame as OCR wants it: opaque, with square pixels, upright and of a bounded size.
 func (f frame) draw() (image.Image, error) {
@@ -19,7 +19,7 @@ func (f frame) draw() (image.Image, error) {
 	} else if f.tallness > 0 {
 		width /= f.tallness
 	}
-	scale := min(1, math.Sqrt(mostPixels/(width*height)))
+	scale := min(1, math.Sqrt(MostPixels/(width*height)))
 	wanted := image.Pt(max(1, int(width*scale)), max(1, int(height*scale)))
 	decoded, err := f.decode(wanted)
 	if err != nil {

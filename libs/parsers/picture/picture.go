@@ -45,7 +45,7 @@ func newFormat(name string, list func(format.File) ([]frame, error), mime ...str
 				return nil, errors.New("the picture has no size")
 			}
 			if int64(f.size.X) > file.Limits.Pixels/int64(f.size.Y) {
-				return nil, fault.New(fault.TooLarge, "the picture has more than %d pixels; scan it at a lower resolution, or raise the %q limit", file.Limits.Pixels, "pixels")
+				return nil, TooManyPixels(file.Limits)
 			}
 		}
 		return frames, named(err)
@@ -113,4 +113,9 @@ func named(err error) error {
 	default:
 		return err
 	}
+}
+
+// TooManyPixels refuses a file for a picture past the limit.
+func TooManyPixels(limits format.Limits) error {
+	return fault.New(fault.TooLarge, "the file holds a picture of more than %d pixels; scan it at a lower resolution, or raise the %q limit", limits.Pixels, "pixels")
 }

@@ -1,11 +1,11 @@
-// Package ink finds lines of print in a picture without reading them. It costs a small
-// part of what OCR does, and tells a picture of text from a photograph or a chart.
-package ink
+package route
 
 import (
 	"cmp"
 	"image"
 	"slices"
+
+	"github.com/docmesh/docmesh/libs/ocr/raster"
 )
 
 // Sizes, in pixels, suit a page drawn at about 100 dpi.
@@ -18,8 +18,9 @@ const (
 	leastElongation = 4
 )
 
-// Lines returns the boxes of the lines of text, dark or light, in whichever of the two directions has more.
-func Lines(picture *image.Gray) []image.Rectangle {
+// linesOfPrint finds lines of text, dark or light, in whichever direction has more. It costs a
+// small part of what OCR does, and tells a picture of text from a photograph.
+func linesOfPrint(picture *image.Gray) []image.Rectangle {
 	letters := findLetters(picture)
 	across := chain(letters, picture.Rect.Dy())
 	for i := range letters {
@@ -74,73 +75,32 @@ func thresholds(picture *image.Gray, top int, row []threshold) {
 	}
 }
 
-// blot is a connected patch of ink. Patches that turn out to touch are merged through parent.
-type blot struct {
-	box    image.Rectangle
-	parent int
-}
-
-// findLetters returns the boxes of the blots that have the size of a letter or a word.
+// findLetters returns the boxes of the patches of ink that have the size of a letter or a word.
 func findLetters(picture *image.Gray) []image.Rectangle {
-	type stroke struct{ left, right, blot int }
-	var (
-		blots          []blot
-		above, current []stroke
-	)
-	root := func(i int) int {
-		for blots[i].parent != i {
-			blots[i].parent = blots[blots[i].parent].parent
-			i = blots[i].parent
-		}
-		return i
-	}
-	width := picture.Rect.Dx()
-	limits := make([]threshold, (width+tile-1)/tile)
-	for y := range picture.Rect.Dy() {
+	ink := make([]byte, picture.Rect.Dx())
+	limits := make([]threshold, (len(ink)+tile-1)/tile)
+	row := func(y int) []byte {
 		if y%tile == 0 {
 			thresholds(picture, y, limits)
 		}
-		shades := picture.Pix[y*picture.Stride:][:width]
-		current = current[:0]
+		clear(ink)
+		shades := picture.Pix[y*picture.Stride:][:len(ink)]
 		for i, limit := range limits {
-			for x := i * tile; limit.low <= limit.high && x < min((i+1)*tile, width); x++ {
-				if shades[x] < limit.low || shades[x] > limit.high {
-					continue
-				}
-				if n := len(current); n > 0 && current[n-1].right == x {
-					current[n-1].right++
-				} else {
-					current = append(current, stroke{x, x + 1, -1})
+			for x := i * tile; limit.low <= limit.high && x < min((i+1)*tile, len(ink)); x++ {
+				if shades[x]-limit.low <= limit.high-limit.low {
+					ink[x] = 1
 				}
 			}
 		}
-		rest := above
-		for i := range current {
-			s := &current[i]
-			box := image.Rect(s.left, y, s.right, y+1)
-			for len(rest) > 0 && rest[0].right < s.left {
-				rest = rest[1:]
-			}
-			for j := 0; j < len(rest) && rest[j].left <= s.right; j++ {
-				touched := root(rest[j].blot)
-				if s.blot < 0 {
-					s.blot = touched
-				}
-				box, blots[touched].parent = box.Union(blots[touched].box), s.blot
-			}
-			if s.blot < 0 {
-				s.blot, blots = len(blots), append(blots, blot{parent: len(blots)})
-			}
-			blots[s.blot].box = box
-		}
-		above, current = current, above
+		return ink
 	}
 	var letters []image.Rectangle
-	for i, b := range blots {
-		if short, long := min(b.box.Dx(), b.box.Dy()), max(b.box.Dx(), b.box.Dy()); b.parent == i && long >= smallestLetter && short <= tallestLetter && long < 12*short {
-			letters = append(letters, b.box)
+	raster.Blobs(picture.Rect.Dy(), row, 1, false, func(blob *raster.Blob) {
+		box := blob.Bounds
+		if short, long := min(box.Dx(), box.Dy()), max(box.Dx(), box.Dy()); long >= smallestLetter && short <= tallestLetter && long < 12*short {
+			letters = append(letters, box)
 		}
-	}
+	})
 	return letters
 }
 

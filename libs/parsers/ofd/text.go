@@ -1,0 +1,106 @@
+package ofd
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/docmesh/docmesh/libs/layout"
+)
+
+type placedText struct {
+	text string
+	box  layout.Rect
+}
+
+// The standard escapes white space, which XML would not keep.
+var unescaper = strings.NewReplacer(`\0020`, " ", `\0009`, " ", `\000A`, " ", `\000D`, " ", `\000a`, " ", `\000d`, " ")
+
+// quarterTurns holds the unit vector of each clockwise quarter turn.
+var quarterTurns = [4][2]float32{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}
+
+// addText places the characters of an object, whose boundary on the page is given.
+func (p *page) addText(o *object, place matrix, boundary layout.Rect) {
+	const ascent, descent = 0.85, 0.2
+	glyphs := &p.Sheet.Glyphs
+	if o.hidden {
+		glyphs = &p.hidden
+	}
+	first := len(*glyphs)
+	turn, flow := quarterTurns[o.turn/90&3], quarterTurns[o.flow/90&3]
+	shape := matrix{turn[0], turn[1], -turn[1], turn[0]}.then(place)
+	along, across := shape.scales()
+	direction := layout.DirectionOf(shape[0], shape[1])
+	var x, y float32
+	for _, code := range o.codes {
+		text := code.text
+		if strings.Contains(text, "\n") {
+			text = strings.TrimSpace(text) // The XML was indented.
+		}
+		runes := []rune(unescaper.Replace(text))
+		deltaX, deltaY := numbers(code.deltaX, len(runes)), numbers(code.deltaY, len(runes))
+		x, y = number(code.x, x), number(code.y, y)
+		follows := false
+		for i, r := range runes {
+			width := layout.Advance(r) * o.size * o.stretch
+			dx, dy := nth(deltaX, i), nth(deltaY, i)
+			if len(deltaX)+len(deltaY) == 0 {
+				dx, dy = flow[0]*width, flow[1]*o.size
+			}
+			shape[4], shape[5] = place.point(x, y)
+			x, y = x+dx, y+dy
+			if unicode.IsSpace(r) {
+				p.space = layout.Typed
+			}
+			if unicode.IsSpace(r) || unicode.IsControl(r) || o.size*across <= 0 {
+				continue
+			}
+			// The font is not at hand, but the step to the next letter, or to the boundary, is its width.
+			step := dx*turn[0] + dy*turn[1]
+			if i == len(runes)-1 && direction == layout.Rightward {
+				step = (boundary.Right - shape[4]) / along
+			}
+			if !layout.Unspaced(r) && step > 0.15*o.size && step < 1.05*o.size {
+				width = step
+			}
+			if box := shape.rect(layout.Rect{Top: -ascent * o.size, Right: width, Bottom: descent * o.size}); p.Shows(box) {
+				*glyphs = append(*glyphs, layout.Glyph{
+					Box: box, Size: o.size * across, Rune: r, Direction: direction, Space: p.space, Bold: o.bold, Follows: follows,
+				})
+			}
+			if p.space, follows = layout.NoSpace, true; step > 1.1*o.size && i+1 < len(runes) {
+				p.space = layout.Inferred
+			}
+		}
+	}
+	if added := (*glyphs)[first:]; len(added) > 0 && p.wanted[o.id] != nil {
+		var text strings.Builder
+		box := added[0].Box
+		for i, glyph := range added {
+			if i > 0 && glyph.Space == layout.Typed {
+				text.WriteByte(' ')
+			}
+			text.WriteRune(glyph.Rune)
+			box = box.Union(glyph.Box)
+		}
+		p.texts[o.id] = placedText{text.String(), box}
+	}
+}
+
+// nth repeats the last of a list that is too short.
+func nth(deltas []float32, i int) float32 {
+	if len(deltas) == 0 {
+		return 0
+	}
+	return deltas[min(i, len(deltas)-1)]
+}
+
+// isGarbled reports whether the characters mostly stand in for glyphs of an embedded font.
+func isGarbled(glyphs []layout.Glyph) bool {
+	standIns := 0
+	for _, glyph := range glyphs {
+		if r := glyph.Rune; r == '¤' || r == unicode.ReplacementChar || r >= 0xE000 && r < 0xF000 {
+			standIns++
+		}
+	}
+	return standIns >= 8 && 4*standIns > len(glyphs)
+}

@@ -1,0 +1,72 @@
+package route
+
+import (
+	"image"
+	"math"
+
+	"github.com/docmesh/docmesh/libs/layout"
+)
+
+// sighting measures the print that shows in a drawing, in ems.
+type sighting struct {
+	// Print is known where the text layer has characters in the same place.
+	known, unknown float32
+	// inSentences is the unknown print that stands in long lines, and area is what all of it covers.
+	inSentences, area float32
+}
+
+func look(page Painter, area layout.Rect, longestSide float32) (sighting, error) {
+	const (
+		usualScale     = 110.0 / 72
+		smallestPage   = 900
+		mostPixels     = 4e6
+		sentenceLength = 13
+		probes         = 8
+	)
+	var found sighting
+	scale := min(max(usualScale, smallestPage/longestSide), float32(math.Sqrt(mostPixels/float64(area.Area()))))
+	part := pixels(area, scale)
+	if part.Empty() {
+		return found, nil
+	}
+	drawn, err := page.Paint(part, scale)
+	if err != nil {
+		return found, err
+	}
+	lines := linesOfPrint(drawn)
+	if len(lines) == 0 {
+		return found, nil
+	}
+	// The drawing has served, and now marks where the layer's characters are.
+	clear(drawn.Pix)
+	for _, glyph := range page.Glyphs() {
+		box := pixels(glyph.Box, scale).Sub(part.Min).Intersect(drawn.Rect)
+		for y := box.Min.Y; y < box.Max.Y; y++ {
+			for x := box.Min.X; x < box.Max.X; x++ {
+				drawn.Pix[y*drawn.Stride+x] = 1
+			}
+		}
+	}
+	for _, line := range lines {
+		ems := float32(max(line.Dx(), line.Dy())) / float32(min(line.Dx(), line.Dy()))
+		covered := 0
+		for i := range probes {
+			at := line.Min.Add(line.Size().Mul(2*i + 1).Div(2 * probes))
+			covered += int(drawn.GrayAt(at.X, at.Y).Y)
+		}
+		if 2*covered >= probes {
+			found.known += ems
+			continue
+		}
+		found.unknown += ems
+		found.area += float32(line.Dx()*line.Dy()) / (scale * scale)
+		if ems >= sentenceLength {
+			found.inSentences += ems
+		}
+	}
+	return found, nil
+}
+
+func pixels(box layout.Rect, scale float32) image.Rectangle {
+	return image.Rect(int(box.Left*scale), int(box.Top*scale), int(box.Right*scale), int(box.Bottom*scale))
+}
