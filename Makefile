@@ -58,8 +58,8 @@ go-test:
 test-servers: $(STACK) ## Start servers for tests run by hand: eval "$(make -s test-servers)"
 	@$(STACK) test-servers
 
-test-models: $(STACK) ## Install the OCR models that tests and benchmarks use
-	@$(STACK) test-models >/dev/null
+test-models: build $(STACK) ## Install the OCR models that tests and benchmarks use
+	@$(STACK) test-models
 
 lint: lint-proto lint-go ## Check the Go code, the contracts, the generated code and the scripts
 	@$(WITH_TOOLS) shellcheck .ci/run

@@ -32,14 +32,15 @@ func (s *Stack) seaweedFS(ctx context.Context) (program, error) {
 	port := func(flag, key string) string { return fmt.Sprintf("-%s=%d", flag, s.port(key)) }
 	cmd := s.serverCommand(S3, filepath.Join(dir, "bin", "weed"), "-logtostderr", "server", "-s3", "-dir=data",
 		"-ip="+loopback, "-ip.bind="+loopback, "-master.telemetry=false", "-s3.port.iceberg=0",
-		"-volume.max=0", "-master.volumeSizeLimitMB=256", "-volume.minFreeSpace=256MiB", "-volume.preStopSeconds=0",
+		"-filer.disableDirListing", "-volume.max=4096", "-master.volumeSizeLimitMB=256", "-volume.minFreeSpace=256MiB", "-volume.preStopSeconds=0",
 		// Relative, because a socket's path may be no longer than 107 bytes.
 		"-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock",
 		port("s3.port", "s3"), port("s3.port.grpc", "s3/grpc"),
 		port("master.port", "s3/master"), port("master.port.grpc", "s3/master-grpc"),
 		port("volume.port", "s3/volume"), port("volume.port.grpc", "s3/volume-grpc"),
 		port("filer.port", "s3/filer"), port("filer.port.grpc", "s3/filer-grpc"))
-	cmd.Env = append(cmd.Env, "AWS_ACCESS_KEY_ID="+s.state.Secrets.AccessKey, "AWS_SECRET_ACCESS_KEY="+s.state.Secrets.SecretKey)
+	cmd.Env = append(cmd.Env, "AWS_ACCESS_KEY_ID="+s.state.Secrets.AccessKey, "AWS_SECRET_ACCESS_KEY="+s.state.Secrets.SecretKey,
+		"WEED_MASTER_VOLUME_GROWTH_COPY_1=2") // Volumes for each new bucket; tests make many buckets.
 	security := fmt.Sprintf(seaweedSecurity, s.state.Secrets.S3Signing)
 	return program{
 		cmd:      cmd,

@@ -3,7 +3,7 @@ package install
 // The servers.
 var (
 	Java      = conda("java", "openjdk=25.0.2", "maven=3.9.16")
-	Kafka     = maven("kafka", "org.apache.kafka:kafka_2.13:4.3.1", "org.slf4j:slf4j-simple:2.0.17")
+	Kafka     = maven("kafka", "org.apache.kafka:kafka_2.13:4.3.1", "org.slf4j:slf4j-simple:1.7.36") // The binding must match Kafka's slf4j-api.
 	Postgres  = conda("postgresql", "postgresql=18.6")
 	Redis     = conda("redis", "redis-server=7.2.11")
 	SeaweedFS = conda("seaweedfs", "seaweedfs=4.18")

@@ -30,7 +30,7 @@ type command func(ctx context.Context, args []string) error
 var commands = map[string]command{
 	"runtime":      printFolder(install.Cache.Runtime),
 	"tools":        printFolder(install.Cache.Tools),
-	"test-models":  printFolder(install.Cache.TestModels),
+	"test-models":  testModels,
 	"install":      installServers,
 	"servers":      onStack(stackDir, servers),
 	"up":           onStack(stackDir, up),
