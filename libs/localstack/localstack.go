@@ -41,10 +41,7 @@ const (
 // Servers lists what docmesh's services depend on.
 var Servers = []Name{Kafka, Postgres, Redis, S3}
 
-const (
-	startTimeout = 3 * time.Minute
-	stopGrace    = time.Minute
-)
+const startTimeout = 3 * time.Minute
 
 // Config describes a stack.
 type Config struct {
@@ -220,7 +217,7 @@ func (s *Stack) PID(name Name) (int, bool) {
 
 func (s *Stack) stop(name Name, signal syscall.Signal) error {
 	_, running := s.PID(name)
-	if err := s.daemon(name).Stop(signal, stopGrace); err != nil {
+	if err := s.daemon(name).Stop(signal, stopGrace(name)); err != nil {
 		return err
 	}
 	if running {
@@ -234,6 +231,14 @@ func stopSignal(name Name) syscall.Signal {
 		return syscall.SIGINT // On SIGTERM it waits for every client to leave.
 	}
 	return syscall.SIGTERM
+}
+
+func stopGrace(name Name) time.Duration {
+	if name == S3 {
+		// SeaweedFS would wait 30 s for its own idle connections. What it has acknowledged is already written.
+		return 2 * time.Second
+	}
+	return time.Minute
 }
 
 func (s *Stack) daemon(name Name) daemon.Daemon {
