@@ -183,6 +183,8 @@ type side struct {
 	lines, wrapped, stacked int
 	// paired lines are level with a line on the other side where no sentence runs on, as in a table row.
 	paired int
+	// labels end in a colon, and texts are as long as a few words.
+	labels, texts int
 }
 
 func sides(items []*item, x float32) (left, right side) {
@@ -197,6 +199,8 @@ func sides(items []*item, x float32) (left, right side) {
 			own = &left
 		}
 		own.lines++
+		count(&own.labels, strings.HasSuffix(it.text, ":") || strings.HasSuffix(it.text, "："))
+		count(&own.texts, len(it.text) >= 18 && it.Width() > 7*it.size && !it.ruled)
 		count(&own.wrapped, it.wrapped)
 		count(&own.stacked, it.stacked)
 		paired := false
@@ -215,7 +219,10 @@ func sides(items []*item, x float32) (left, right side) {
 }
 
 func isColumns(items []*item, x float32) bool {
-	more, less := sides(items, x)
+	left, right := sides(items, x)
+	// A form has its labels on the left, and may draw them all before its values.
+	labelled := 3*left.labels > left.lines
+	more, less := left, right
 	if more.wrapped < less.wrapped {
 		more, less = less, more
 	}
@@ -226,12 +233,31 @@ func isColumns(items []*item, x float32) bool {
 		return true
 	case less.wrapped >= 2 && more.wrapped >= 3 && 3*(more.wrapped+less.wrapped) >= len(items):
 		return true
+	case !labelled && min(left.texts, right.texts) >= 4 && 2*left.texts > left.lines && 2*right.texts > right.lines && 4*crossings(items, x) < min(left.lines, right.lines)+4:
+		// A table is drawn row by row.
+		return true
 	case more.wrapped >= 5 && 5*more.wrapped >= 2*more.lines:
 		// Beside running text, the cells of a table stand alone or level with a paragraph's start.
 		return 2*less.stacked > less.lines && 2*less.paired < less.lines
 	default:
 		// Two lists, each with its own spacing.
 		isList := func(s side) bool { return s.lines >= 6 && 4*s.stacked >= 3*s.lines && 5*s.paired < 2*s.lines }
-		return isList(more) && isList(less)
+		return !labelled && isList(more) && isList(less)
 	}
+}
+
+// crossings counts how often the drawing of items goes over from one side of x to the other.
+func crossings(items []*item, x float32) int {
+	if items[0].drawn == 0 {
+		return len(items)
+	}
+	items = slices.Clone(items)
+	slices.SortFunc(items, func(a, b *item) int { return a.drawn - b.drawn })
+	count := 0
+	for i := 1; i < len(items); i++ {
+		if (items[i-1].centre() < x) != (items[i].centre() < x) {
+			count++
+		}
+	}
+	return count
 }

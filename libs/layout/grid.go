@@ -9,7 +9,9 @@ import (
 
 const (
 	// A drawing has more rules than this, and is not searched for cells.
-	mostRules = 4000
+	mostRules = 20_000
+	// The search for the side of a cell gives up after this many rules.
+	farthestRule = 400
 	// A cell with more lines is a frame around part of the page.
 	mostCellLines = 14
 )
@@ -20,7 +22,7 @@ type grid struct{ plumb, level []Rect }
 
 func swapped(r Rect) Rect { return Rect{r.Top, r.Left, r.Bottom, r.Right} }
 
-func newGrid(rules []Rect) grid {
+func newGrid(rules []Rect, em float32) grid {
 	var g grid
 	if len(rules) > mostRules {
 		return g
@@ -32,21 +34,39 @@ func newGrid(rules []Rect) grid {
 			g.level = append(g.level, swapped(rule))
 		}
 	}
-	rightwards := func(a, b Rect) int { return cmp.Compare(a.centre(), b.centre()) }
-	slices.SortFunc(g.plumb, rightwards)
-	slices.SortFunc(g.level, rightwards)
-	return g
+	return grid{joined(g.plumb, em/8), joined(g.level, em/8)}
+}
+
+// joined sorts plumb rules, and makes one of those that continue each other. Each has no width.
+func joined(rules []Rect, hair float32) []Rect {
+	slices.SortFunc(rules, func(a, b Rect) int { return cmp.Compare(a.centre(), b.centre()) })
+	whole := rules[:0]
+	for start, end := 0, 0; start < len(rules); start = end {
+		x := rules[start].centre()
+		for end = start + 1; end < len(rules) && rules[end].centre()-x <= hair; end++ {
+		}
+		slices.SortFunc(rules[start:end], func(a, b Rect) int { return cmp.Compare(a.Top, b.Top) })
+		for i, rule := range rules[start:end] {
+			if last := len(whole) - 1; i > 0 && rule.Top <= whole[last].Bottom+2*hair {
+				whole[last].Bottom = max(whole[last].Bottom, rule.Bottom)
+			} else {
+				whole = append(whole, Rect{x, rule.Top, x, rule.Bottom})
+			}
+		}
+	}
+	return whole
 }
 
 func firstFrom(rules []Rect, x float32) int {
-	at, _ := slices.BinarySearchFunc(rules, x, func(rule Rect, x float32) int { return cmp.Compare(rule.centre(), x) })
+	at, _ := slices.BinarySearchFunc(rules, x, func(rule Rect, x float32) int { return cmp.Compare(rule.Left, x) })
 	return at
 }
 
 // divides reports whether a plumb rule passes between left and right at height y.
 func (g grid) divides(left, right, y float32) bool {
-	for _, rule := range g.plumb[firstFrom(g.plumb, left):] {
-		if rule.centre() > right {
+	rules := g.plumb[firstFrom(g.plumb, left):]
+	for _, rule := range rules[:min(len(rules), farthestRule)] {
+		if rule.Left > right {
 			break
 		}
 		if rule.Top <= y && y <= rule.Bottom {
@@ -56,20 +76,45 @@ func (g grid) divides(left, right, y float32) bool {
 	return false
 }
 
-// around finds the nearest of rules on each side of a point.
-func around(rules []Rect, x, y float32) (before, after float32, found int) {
+// around finds the nearest of rules on each side of a point, or nil.
+func around(rules []Rect, x, y float32) (before, after *Rect) {
 	at := firstFrom(rules, x)
-	spans := func(rule Rect) bool { return rule.Top <= y && y <= rule.Bottom }
-	for _, rule := range slices.Backward(rules[:at]) {
-		if spans(rule) {
-			before, found = rule.centre(), 1
-			break
+	for i := at - 1; before == nil && i >= max(0, at-farthestRule); i-- {
+		if rules[i].Top <= y && y <= rules[i].Bottom {
+			before = &rules[i]
 		}
 	}
-	if i := slices.IndexFunc(rules[at:], spans); i >= 0 {
-		after, found = rules[at+i].centre(), found+1
+	for i := at; after == nil && i < min(len(rules), at+farthestRule); i++ {
+		if rules[i].Top <= y && y <= rules[i].Bottom {
+			after = &rules[i]
+		}
 	}
-	return before, after, found
+	return before, after
+}
+
+// cellOf finds the rectangle of rules around an item. A table may leave its outer sides open.
+func (g grid) cellOf(it *item) (Rect, bool) {
+	top, bottom := around(g.level, it.middle(), it.centre())
+	if top == nil || bottom == nil {
+		return Rect{}, false
+	}
+	left, right := around(g.plumb, it.centre(), it.middle())
+	cell := Rect{max(top.Top, bottom.Top), top.Left, min(top.Bottom, bottom.Bottom), bottom.Left}
+	slack, sides := it.size/2, 0
+	for _, side := range []*Rect{left, right} {
+		switch {
+		case side == nil || side.Left < cell.Left-slack || side.Left > cell.Right+slack:
+			continue
+		case side.Top > cell.Top+slack || side.Bottom < cell.Bottom-slack:
+			return Rect{}, false
+		case side == left:
+			cell.Left = side.Left
+		default:
+			cell.Right = side.Left
+		}
+		sides++
+	}
+	return cell, sides > 0
 }
 
 // tieCells makes one item of the lines in each ruled cell, so that a cell whose text wraps
@@ -78,54 +123,37 @@ func (w *writer) tieCells(items []*item, g grid) []*item {
 	if len(g.plumb) == 0 || len(g.level) < 2 {
 		return items
 	}
-	type band struct{ top, bottom int32 }
-	type cell struct {
-		left, right float32
-		lines       []*item
-	}
-	bands := map[band][]cell{}
-	var order []band
+	lines := map[Rect][]*item{}
+	var cells []Rect
 	tied := make([]*item, 0, len(items))
 	for _, it := range items {
-		top, bottom, levels := around(g.level, it.middle(), it.centre())
-		left, right, plumbs := around(g.plumb, it.centre(), it.middle())
-		if levels < 2 || plumbs == 0 {
+		if cell, found := g.cellOf(it); !found {
 			tied = append(tied, it)
-			continue
+		} else if lines[cell] = append(lines[cell], it); len(lines[cell]) == 1 {
+			cells = append(cells, cell)
 		}
-		// Rules that are meant to be level with each other may differ by a hair.
-		step := w.bodySize / 4
-		key := band{int32(top/step + 0.5), int32(bottom/step + 0.5)}
-		cells := bands[key]
-		if cells == nil {
-			order = append(order, key)
-		}
-		at := slices.IndexFunc(cells, func(c cell) bool { return c.left == left && c.right == right })
-		if at < 0 {
-			at, cells = len(cells), append(cells, cell{left: left, right: right})
-		}
-		cells[at].lines = append(cells[at].lines, it)
-		bands[key] = cells
 	}
-	gridWidth := g.plumb[len(g.plumb)-1].centre() - g.plumb[0].centre()
-	for _, key := range order {
-		cells := bands[key]
-		top, bottom := float32(key.top)*w.bodySize/4, float32(key.bottom)*w.bodySize/4
-		oneRow := bottom-top < 2*mostCellLines*w.bodySize && !slices.ContainsFunc(cells, func(c cell) bool { return !isOneEntry(c.lines) })
-		for _, c := range cells {
-			if !oneRow || len(cells) == 1 && len(c.lines) > 2 && c.right-c.left > gridWidth*0.8 {
-				for _, it := range c.lines {
-					it.ruled = len(cells) > 2
+	// The cells that hang from one rule make a row.
+	slices.SortStableFunc(cells, func(a, b Rect) int { return cmp.Compare(a.Top, b.Top) })
+	for start, end := 0, 0; start < len(cells); start = end {
+		oneRow, lowest := true, cells[start].Height()
+		for end = start; end < len(cells) && cells[end].Top == cells[start].Top; end++ {
+			oneRow, lowest = oneRow && isOneEntry(lines[cells[end]]), min(lowest, cells[end].Height())
+		}
+		for _, cell := range cells[start:end] {
+			// A box of a form stands alone, or holds lines that belong to the many rows beside it.
+			inside := lines[cell]
+			if isBox := end == start+1 && len(inside) > 1 || len(inside) > 3 && cell.Height() > 4*lowest && length(inside[0].text) > 8; isBox || !oneRow {
+				for _, it := range inside {
+					it.ruled = end-start > 2
 				}
-				tied = append(tied, c.lines...)
+				tied = append(tied, inside...)
 				continue
 			}
-			it := w.tie(c.lines, c.right-c.left)
-			if c.left < c.right && c.left != 0 {
-				it.Left, it.Right = c.left+w.bodySize/4, c.right-w.bodySize/4
-			}
+			it := w.tie(lines[cell], cell.Width())
 			// A cell is read with the first row that it spans.
-			it.Top, it.Bottom, it.floor, it.ruled = top, top+w.bodySize, bottom, true
+			it.Rect = Rect{cell.Left + w.bodySize/4, cell.Top, cell.Right - w.bodySize/4, cell.Top + w.bodySize}
+			it.floor, it.ruled = cell.Bottom, true
 			tied = append(tied, it)
 		}
 	}
@@ -133,15 +161,18 @@ func (w *writer) tieCells(items []*item, g grid) []*item {
 	return tied
 }
 
-// isOneEntry tells a cell from a column of entries that have no rules between them.
+// isOneEntry tells a cell from a part of a table that has no rules inside.
 func isOneEntry(lines []*item) bool {
-	numbers := 0
-	for _, it := range lines {
-		if strings.Trim(it.text, "0123456789 ,.%+-–()/:¥￥$€£") == "" && len(it.text) < 24 && strings.ContainsFunc(it.text, unicode.IsDigit) {
+	numbers, beside := 0, 0
+	for i, it := range lines {
+		if len(it.text) < 24 && strings.Trim(it.text, "0123456789 ,.%+-–()/:¥￥$€£") == "" && strings.ContainsFunc(it.text, unicode.IsDigit) {
 			numbers++
 		}
+		if i > 0 && level(it.Rect, lines[i-1].Rect) && length(it.text) > 3 && length(lines[i-1].text) > 3 && -it.Intersect(lines[i-1].Rect).Width() > 3*it.size {
+			beside++
+		}
 	}
-	return len(lines) <= mostCellLines && (numbers < 2 || 2*numbers < len(lines))
+	return len(lines) <= mostCellLines && beside == 0 && (numbers < 2 || 2*numbers < len(lines))
 }
 
 // tie joins the lines of a cell of some width.

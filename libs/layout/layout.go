@@ -22,6 +22,8 @@ type item struct {
 	// size is the font size, or the height of a recognised line.
 	size          float32
 	bold, slanted bool
+	// drawn is the place in the order of drawing, from 1, where a file tells it.
+	drawn int
 	// parts are the lines of a cell, and floor is the rule below it.
 	parts []*item
 	floor float32

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/docmesh/docmesh/libs/document"
 )
@@ -43,11 +40,16 @@ const (
 type piece struct {
 	Rect
 	glyphs []Glyph
+	// drawn is its place in the order of drawing, from 1.
+	drawn int
 }
 
 // Page sets the glyphs, which it changes, into lines, and puts those in reading order.
 func (s *Sheet) Page() document.Page {
-	g := newGrid(s.Rules)
+	if len(s.Glyphs) == 0 {
+		return document.Page{Aspect: s.Width / s.Height}
+	}
+	g := newGrid(s.Rules, s.Glyphs[len(s.Glyphs)/2].Size)
 	markVertical(s.Glyphs)
 	for i := range s.Glyphs {
 		if glyph := &s.Glyphs[i]; glyph.Direction != Rightward {
@@ -70,6 +72,7 @@ func (s *Sheet) Page() document.Page {
 		it := &items[i]
 		it.Rect, it.text, start = p.along((4-first.Direction)%4), all[start:ends[i]], ends[i]
 		it.size = max(min(first.Size, middle.Size), min(max(first.Size, middle.Size), last.Size))
+		it.drawn = p.drawn
 		it.bold = first.Bold && middle.Bold && last.Bold
 		if it.slanted = first.Direction == Slanted; it.slanted {
 			it.Rect = first.Box.Union(last.Box)
@@ -117,7 +120,7 @@ func split(pieces []piece, glyphs []Glyph, g grid) []piece {
 		}
 		// The mean is not thrown by a drop capital or a superscript.
 		box.Top, box.Bottom = top/float32(end-start), bottom/float32(end-start)
-		pieces = append(pieces, piece{box, glyphs[start:end]})
+		pieces = append(pieces, piece{box, glyphs[start:end], len(pieces) + 1})
 	}
 	return pieces
 }
@@ -178,7 +181,11 @@ func weave(pieces []piece, g grid) []piece {
 				right = max(right, row[to].Right)
 			}
 			if glyphs := interleave(row[from:to]); glyphs != nil {
+				first := len(woven)
 				woven = split(woven, glyphs, g)
+				for i := range woven[first:] {
+					woven[first+i].drawn = row[from].drawn
+				}
 			} else {
 				woven = append(woven, row[from:to]...)
 			}
@@ -230,71 +237,4 @@ func interleave(pieces []piece) []Glyph {
 func overstrikes(last, next *Glyph) bool {
 	shift := abs(next.Box.Left - last.Box.Left)
 	return next.Rune == last.Rune && shift < 0.12*next.Size && 2*shift < next.Box.Width() && (shift > 0 || !next.Follows || wide(next.Rune))
-}
-
-func (p piece) appendText(text []byte) []byte {
-	start, plain := len(text), true
-	for i := range p.glyphs {
-		glyph := &p.glyphs[i]
-		r := glyph.Rune
-		if i > 0 {
-			last := &p.glyphs[i-1]
-			if r == last.Rune && overstrikes(last, glyph) {
-				continue
-			}
-			if mark := accent(last, glyph); mark != 0 {
-				_, size := utf8.DecodeLastRune(text)
-				text, plain = utf8.AppendRune(utf8.AppendRune(text[:len(text)-size], r), mark), false
-				continue
-			}
-			if mark := accent(glyph, last); mark != 0 && (i+1 == len(p.glyphs) || accent(glyph, &p.glyphs[i+1]) == 0) {
-				r = mark
-			} else if spaced(last, glyph) {
-				text = append(text, ' ')
-			}
-		}
-		if r < utf8.RuneSelf {
-			text = append(text, byte(r))
-			continue
-		}
-		plain = plain && (r < 0x300 || r >= 0x370) && r != 0x3099 && r != 0x309A
-		text = appendNormal(text, r)
-	}
-	if !plain {
-		text = append(text[:start], norm.NFC.String(string(text[start:]))...)
-	}
-	return text
-}
-
-func spaced(last, next *Glyph) bool {
-	if next.Space == Typed {
-		return true
-	}
-	if next.Space == NoSpace && next.Follows {
-		return false
-	}
-	gap := next.Box.Left - last.Box.Right
-	if before, after := Unspaced(last.Rune), Unspaced(next.Rune); before || after {
-		return before != after && gap > 0.6*next.Size
-	}
-	if next.Direction == Slanted || isLeftward(next.Rune) {
-		return next.Space == Inferred
-	}
-	return gap > wordGap*next.Size || next.Space == Inferred && gap > 0.02*next.Size
-}
-
-var combining = map[rune]rune{
-	'`': 0x300, '´': 0x301, 'ˆ': 0x302, '˜': 0x303, '¯': 0x304, '˘': 0x306, '˙': 0x307,
-	'¨': 0x308, '˚': 0x30A, '˝': 0x30B, 'ˇ': 0x30C, '¸': 0x327, '˛': 0x328,
-}
-
-// accent returns the combining form of mark if that is an accent drawn over letter, as TeX does.
-func accent(mark, letter *Glyph) rune {
-	if r := mark.Rune; r != '`' && (r < '¨' || r > '˝') {
-		return 0
-	}
-	if x := mark.Box.centre(); x < letter.Box.Left || x > letter.Box.Right || !unicode.IsLetter(letter.Rune) {
-		return 0
-	}
-	return combining[mark.Rune]
 }

@@ -1,6 +1,7 @@
 package ofd
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -39,7 +40,7 @@ func (p *page) addText(o *object, place matrix, boundary layout.Rect) {
 		runes := []rune(unescaper.Replace(text))
 		deltaX, deltaY := numbers(code.deltaX, len(runes)), numbers(code.deltaY, len(runes))
 		x, y = number(code.x, x), number(code.y, y)
-		follows := false
+		follows, letters := false, letterWidths(runes, deltaX, o.size)
 		for i, r := range runes {
 			width := layout.Advance(r) * o.size * o.stretch
 			dx, dy := nth(deltaX, i), nth(deltaY, i)
@@ -59,7 +60,10 @@ func (p *page) addText(o *object, place matrix, boundary layout.Rect) {
 			if i == len(runes)-1 && direction == layout.Rightward {
 				step = (boundary.Right - shape[4]) / along
 			}
-			if !layout.Unspaced(r) && step > 0.15*o.size && step < 1.05*o.size {
+			roomy := step > 1.1*o.size
+			if letters != nil && r >= 'a' && r <= 'z' && step > letters[r-'a']+0.2*o.size {
+				width, roomy = letters[r-'a'], true
+			} else if !layout.Unspaced(r) && step > 0.15*o.size && step < 1.05*o.size {
 				width = step
 			}
 			if box := shape.rect(layout.Rect{Top: -ascent * o.size, Right: width, Bottom: descent * o.size}); p.Shows(box) {
@@ -67,7 +71,7 @@ func (p *page) addText(o *object, place matrix, boundary layout.Rect) {
 					Box: box, Size: o.size * across, Rune: r, Direction: direction, Space: p.space, Bold: o.bold, Follows: follows,
 				})
 			}
-			if p.space, follows = layout.NoSpace, true; step > 1.1*o.size && i+1 < len(runes) {
+			if p.space, follows = layout.NoSpace, true; roomy && i+1 < len(runes) {
 				p.space = layout.Inferred
 			}
 		}
@@ -84,6 +88,37 @@ func (p *page) addText(o *object, place matrix, boundary layout.Rect) {
 		}
 		p.texts[o.id] = placedText{text.String(), box}
 	}
+}
+
+// letterWidths estimates the widths of a to z, for text that has gaps in place of spaces. It is
+// nil for any other. A letter is no wider than its shortest step, nor than in a broad font.
+func letterWidths(runes []rune, steps []float32, size float32) []float32 {
+	if len(steps) < 4 || slices.Contains(runes, ' ') || !slices.ContainsFunc(runes, unicode.IsLower) {
+		return nil
+	}
+	narrowest := size
+	for _, step := range steps {
+		if step > 0 {
+			narrowest = min(narrowest, step)
+		}
+	}
+	widths := make([]float32, 'z'-'a'+1)
+	for i := range widths {
+		ems := float32(0.55)
+		if r := rune('a' + i); strings.ContainsRune("fijlrt", r) {
+			ems = 0.33
+		} else if r == 'm' || r == 'w' {
+			ems = 0.85
+		}
+		// In a font of fixed width, the narrowest step is the width of all.
+		widths[i] = max(ems*size, narrowest)
+	}
+	for i, r := range runes[:min(len(runes), len(steps))] {
+		if r >= 'a' && r <= 'z' && steps[i] >= narrowest {
+			widths[r-'a'] = min(widths[r-'a'], steps[i])
+		}
+	}
+	return widths
 }
 
 // nth repeats the last of a list that is too short.

@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -35,8 +36,7 @@ type sample struct {
 	// These count the lower-case letters of plain words, each word once.
 	letters, commonLetters int
 	wordsSeen              [16]uint64
-	// inPhrases counts the characters that stand in a varied run, unlike bullets and brackets.
-	inPhrases, alphanumeric int
+	alphanumeric           int
 }
 
 func judgeLayer(p *pdfium.Page) layer {
@@ -71,20 +71,45 @@ func judgeLayer(p *pdfium.Page) layer {
 			hidden = append(hidden, char.Code)
 		}
 	}
-	// A font of symbols in a formula or a list is no reason to recognise a page.
-	const fewestGarbled = 8
-	chars, inPhrases := 0, 0
+	garbled := 0
 	for i := range samples {
-		if s := &samples[i]; s.isGarbled() {
-			verdict.garbled = append(verdict.garbled, s.font)
-			chars, inPhrases = chars+s.chars, inPhrases+s.inPhrases
+		if samples[i].isGarbled() {
+			verdict.garbled, garbled = append(verdict.garbled, samples[i].font), garbled+samples[i].chars
 		}
 	}
-	if inPhrases < fewestGarbled && 2*chars < verdict.visible+verdict.hidden {
+	// A font of symbols in a formula or a list is no reason to recognise a page.
+	if garbled > 0 && 2*garbled < verdict.visible+verdict.hidden && !spellsWords(p, verdict.garbled) {
 		verdict.garbled = nil
 	}
 	verdict.misread = isMisread(string(hidden))
 	return verdict
+}
+
+// spellsWords reports whether several different characters of the fonts stand in a row.
+func spellsWords(p *pdfium.Page, fonts []pdfium.Font) bool {
+	const fewestDifferent = 5
+	var (
+		last *pdfium.Char
+		seen uint64
+	)
+	for i := range p.Chars {
+		char := &p.Chars[i]
+		if char.Generated || char.Code == ' ' {
+			continue
+		}
+		run := &p.Runs[char.Run]
+		if !slices.Contains(fonts, run.Font) {
+			last = nil
+			continue
+		}
+		if last == nil || math.Abs(float64((char.Y-last.Y)*run.DX-(char.X-last.X)*run.DY)) > 0.1*float64(run.Size) {
+			seen = 0
+		}
+		if last, seen = char, seen|1<<(char.Code&63); bits.OnesCount64(seen) >= fewestDifferent {
+			return true
+		}
+	}
+	return false
 }
 
 // add takes consecutive characters, and returns how many of them are not spaces.
@@ -94,7 +119,6 @@ func (s *sample) add(chars []pdfium.Char) int {
 	var (
 		letters, commonLetters int
 		hash                   uint32
-		variety                uint64
 		coded                  bool
 	)
 	endWord := func() {
@@ -113,7 +137,6 @@ func (s *sample) add(chars []pdfium.Char) int {
 			continue
 		}
 		count++
-		variety |= 1 << (r & 63)
 		if chars[i].Unmapped {
 			s.unmapped++
 		}
@@ -136,9 +159,6 @@ func (s *sample) add(chars []pdfium.Char) int {
 	}
 	endWord()
 	s.chars += count
-	if count >= 6 && bits.OnesCount64(variety) >= 5 {
-		s.inPhrases += count
-	}
 	return count
 }
 
@@ -210,28 +230,32 @@ var commonHan = sync.OnceValue(func() *[0x5200]bool {
 	return &common
 })
 
-// isMisread reports whether text has the marks of poor OCR: symbols and capitals inside words, and stray specks.
+// isMisread reports whether text has the marks of poor OCR: symbols and capitals inside words, and words without vowels.
 func isMisread(text string) bool {
 	words, odd := 0, 0
 	for word := range strings.FieldsSeq(text) {
-		words++
-		if isOdd([]rune(strings.Trim(word, `.,;:!?()[]"'“”‘’*$%-–—•`))) {
+		word = strings.Trim(word, `.,;:!?()[]"'“”‘’«»*%-–—•`)
+		// Formulas, addresses and numbers follow no rules of spelling.
+		if len(word) < 3 || strings.ContainsAny(word, "=<>(@/") || !strings.ContainsFunc(word, unicode.IsLower) {
+			continue
+		}
+		if words++; isOdd([]rune(word)) {
 			odd++
 		}
 	}
-	return odd >= 4 && 12*odd > words
+	return odd >= 4 && 16*odd > words
 }
 
 func isOdd(word []rune) bool {
 	vowels, small := 0, 0
 	for i, r := range word {
+		inside := i > 0 && i+1 < len(word) && unicode.IsLetter(word[i-1]) && unicode.IsLower(word[i+1])
 		switch {
-		case r > 0x2E80:
+		case r > 0x2E80 && r != unicode.ReplacementChar:
 			return false
-		case strings.ContainsRune(`~^|\{}<>«»■¬¦`+"`", r), r == unicode.ReplacementChar:
+		case strings.ContainsRune(`~^|\{}«»■¬¦�`, r), inside && strings.ContainsRune(`&*$£%!?;#"0158`, r):
 			return true
-		case i > 0 && unicode.IsLower(word[i-1]) && i+1 < len(word) && unicode.IsLetter(word[i+1]) &&
-			!unicode.IsLower(r) && !strings.ContainsRune("-–—'’/.@_&", r) && (small > 2 || !unicode.IsUpper(r) || i == 1):
+		case unicode.IsUpper(r) && small > 1 && (i+1 == len(word) || unicode.IsUpper(word[i+1])):
 			return true
 		case unicode.IsLower(r):
 			if small++; r > 'z' || strings.ContainsRune("aeiouy", r) {
@@ -239,5 +263,5 @@ func isOdd(word []rune) bool {
 			}
 		}
 	}
-	return small >= 3 && small == len(word) && vowels == 0 || len(word) == 1 && small == 1 && vowels == 0
+	return small == len(word) && small > 3 && vowels == 0
 }
