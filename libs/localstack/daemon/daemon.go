@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -23,10 +22,8 @@ const pollInterval = 50 * time.Millisecond
 var ErrExited = errors.New("it exited")
 
 // Daemon is a program that may or may not be running.
-//
-// The pid file holds three lines: the pid, the moment that process was born, and a revision.
-// Pids are reused, so a process is ours only if its birth matches too.
 type Daemon struct {
+	// PIDFile holds three lines: the pid, the process's identity, and its revision.
 	PIDFile string
 	LogFile string
 }
@@ -35,24 +32,8 @@ type Daemon struct {
 type Process struct {
 	PID int
 	// Revision is what Start was given: the caller's summary of the program and its settings.
+	// It is empty if the pid file was lost.
 	Revision string
-}
-
-// Find returns the daemon's process, if it is running.
-func (d Daemon) Find() (Process, bool) {
-	content, _ := os.ReadFile(d.PIDFile) // An unreadable file names no process.
-	lines := strings.Split(string(content), "\n")
-	if len(lines) < 3 {
-		return Process{}, false
-	}
-	pid, err := strconv.Atoi(lines[0])
-	if err != nil {
-		return Process{}, false
-	}
-	if born, alive := birth(pid); !alive || born != lines[1] {
-		return Process{}, false
-	}
-	return Process{PID: pid, Revision: lines[2]}, true
 }
 
 // Start runs cmd in a session of its own, with its output added to the log.
@@ -70,11 +51,8 @@ func (d Daemon) Start(cmd *exec.Cmd, revision string) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	born, _ := birth(cmd.Process.Pid)
-	err = renameio.WriteFile(d.PIDFile, fmt.Appendf(nil, "%d\n%s\n%s\n", cmd.Process.Pid, born, revision), 0o600)
-	if err != nil {
-		err = errors.Join(err, cmd.Process.Kill()) // Nobody could find it again.
-	}
+	identity, _ := d.identify(cmd.Process.Pid)
+	err = renameio.WriteFile(d.PIDFile, fmt.Appendf(nil, "%d\n%s\n%s\n", cmd.Process.Pid, identity, revision), 0o600)
 	go func() { _ = cmd.Wait() }() // Only reaps; Await reports an early exit.
 	return err
 }
@@ -103,7 +81,7 @@ func (d Daemon) Await(ctx context.Context, probe func(context.Context) error) er
 }
 
 // Stop sends signal and waits for the exit; after grace it kills the process group.
-// It signals nothing unless the pid file names the very process that Start made.
+// It signals only a process that Start made, whatever the pid file says.
 func (d Daemon) Stop(signal syscall.Signal, grace time.Duration) error {
 	if process, running := d.Find(); running {
 		_ = syscall.Kill(process.PID, signal) // Whether it worked shows in the wait.
@@ -144,23 +122,4 @@ func (d Daemon) withLog(cause error) error {
 	lines := strings.Split(strings.TrimSpace(string(tail)), "\n")
 	lines = lines[max(0, len(lines)-tailLines):]
 	return fmt.Errorf("%w; %s ends with:\n  %s", cause, d.LogFile, strings.Join(lines, "\n  "))
-}
-
-// birth names the boot and the clock tick at which a process began, and says whether it still runs.
-func birth(pid int) (born string, alive bool) {
-	// Positions in /proc/<pid>/stat after the program's name, which may itself hold spaces and brackets.
-	const state, threads, startTime = 0, 17, 19
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if err != nil {
-		return "", false
-	}
-	text := string(stat)
-	fields := strings.Fields(text[strings.LastIndexByte(text, ')')+1:])
-	if len(fields) <= startTime {
-		return "", false
-	}
-	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // The tick alone is nearly as good.
-	// A zombie's ports and files stay open until its last other thread is gone.
-	ended := fields[state] == "Z" && fields[threads] == "1"
-	return strings.TrimSpace(string(boot)) + " " + fields[startTime], !ended
 }

@@ -81,6 +81,22 @@ func TestStalePIDFileNeverSignalsAStranger(t *testing.T) {
 	}
 }
 
+func TestCopiedPIDFileDoesNotOwnTheOriginalsProcess(t *testing.T) {
+	original := setup(t, "exec sleep 600")
+	dir := filepath.Join(t.TempDir(), "copy")
+	require.NoError(t, os.CopyFS(dir, os.DirFS(filepath.Dir(original.PIDFile))))
+	_, running := daemon.Daemon{PIDFile: filepath.Join(dir, "pid"), LogFile: filepath.Join(dir, "log")}.Find()
+	assert.False(t, running)
+}
+
+func TestProcessIsFoundWithoutItsPIDFile(t *testing.T) {
+	d := setup(t, "exec sleep 600")
+	started, _ := d.Find()
+	require.NoError(t, os.WriteFile(d.PIDFile, []byte("1\n"), 0o600))
+	found, _ := d.Find()
+	assert.Equal(t, daemon.Process{PID: started.PID}, found)
+}
+
 func TestEarlyExitShowsTheLog(t *testing.T) {
 	d := setup(t, "echo bad setting >&2; exit 1")
 	err := d.Await(t.Context(), logged(d, "ready"))
