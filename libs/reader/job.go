@@ -21,6 +21,8 @@ const (
 	longestWatch = 10 * watchEvery
 	// startTimeout bounds the wait for a worker to accept a job, which may include loading models.
 	startTimeout = 3 * time.Minute
+	// wakeTimeout does so for a running worker that has nothing to load.
+	wakeTimeout = 15 * time.Second
 )
 
 var (
@@ -52,6 +54,10 @@ type death struct {
 // run gives the job to the worker and watches it. Either the worker answers, with or without
 // an error, or it is stopped and the death says why.
 func (p *process) run(ctx context.Context, j *job, memoryLimit int64) (*death, error) {
+	allowed := startTimeout
+	if p.used && j.request.Operation == opParse {
+		allowed = wakeTimeout
+	}
 	p.used = true
 	p.printed.take()
 	var replies atomic.Int64
@@ -75,9 +81,9 @@ func (p *process) run(ctx context.Context, j *job, memoryLimit int64) (*death, e
 		case <-watch.C:
 			waited, last = waited+min(time.Since(last), longestWatch), time.Now()
 			if now := replies.Load(); now != seen {
-				seen, waited = now, 0
+				seen, waited, allowed = now, 0, j.timeout
 			}
-			if seen > 0 && waited > j.timeout || waited > max(startTimeout, j.timeout) {
+			if waited > allowed {
 				cause = errPastDeadline
 			} else if p.memory() > memoryLimit {
 				cause = errPastMemory

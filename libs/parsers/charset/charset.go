@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -58,6 +57,7 @@ func wide(data []byte) encoding.Encoding {
 		}
 	}
 	start := data[:min(len(data), sampleBytes)]
+	start = start[:min(len(start), len(bytes.TrimRight(start, "\x00"))+1)] // Padding says nothing.
 	if bytes.IndexByte(start, 0) < 0 {
 		return nil
 	}
@@ -76,7 +76,7 @@ func wide(data []byte) encoding.Encoding {
 // about bytes that are not Unicode: an unknown one, ASCII, or a form of Unicode.
 func Lookup(label string) encoding.Encoding {
 	label = strings.ToLower(strings.TrimSpace(label))
-	found, err := htmlindex.Get(cmp.Or(codePages[label], label))
+	found, err := htmlindex.Get(cmp.Or(aliases[label], label))
 	switch {
 	case err != nil || found == encoding.Replacement || strings.Contains(label, "ascii") || strings.Contains(label, "utf") || strings.Contains(label, "unicode"):
 		return nil
@@ -86,19 +86,8 @@ func Lookup(label string) encoding.Encoding {
 	return found
 }
 
-// codePages holds the Windows code pages that the web's list of labels lacks.
-var codePages = map[string]string{
-	"cp874": "windows-874", "cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5", "cp20866": "koi8-r",
-	"cp28591": "latin1", "cp28592": "latin2", "cp28605": "l9", "cp50220": "iso-2022-jp", "cp51932": "euc-jp", "cp54936": "gb18030",
-}
-
-// CodePage returns the label of a Windows code page, or "" if Lookup does not know it.
-func CodePage(number int) string {
-	if label := "cp" + strconv.Itoa(number); Lookup(label) != nil {
-		return label
-	}
-	return ""
-}
+// aliases are labels that mail programs write and the web's list lacks.
+var aliases = map[string]string{"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5"}
 
 // IsText tells text from the result of decoding something else.
 func IsText(text string) bool {

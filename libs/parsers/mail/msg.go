@@ -3,6 +3,7 @@ package mail
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"mime"
 	"strings"
 	"time"
@@ -10,8 +11,10 @@ import (
 	"github.com/jhillyerd/enmime/v2"
 
 	"github.com/docmesh/docmesh/libs/parsers/charset"
+	"github.com/docmesh/docmesh/libs/parsers/flow"
 	"github.com/docmesh/docmesh/libs/parsers/format"
 	"github.com/docmesh/docmesh/libs/parsers/markup"
+	"github.com/docmesh/docmesh/libs/parsers/ole"
 )
 
 // MSG reads Outlook messages, by turning them into the MIME tree that they stand for.
@@ -52,43 +55,37 @@ const (
 )
 
 func parseMSG(file format.File, out format.Output) error {
-	top, err := readStorage(file)
+	top, err := ole.Open(file.SectionReader)
 	if err != nil {
 		return err
 	}
-	root, err := toMIME(top, topHeader)
+	root := toMIME(properties{failure: &err}.of(top, topHeader))
 	if err != nil {
 		return err
 	}
 	return write(root, out)
 }
 
-func toMIME(s *storage, headerSize int) (*enmime.Part, error) {
-	p := s.properties(headerSize, "")
+func toMIME(p properties) *enmime.Part {
 	root := enmime.NewPart("multipart/mixed")
 	if strings.EqualFold(p.text(propMessageClass), "IPM.Note.SMIME") {
 		root.ContentType = "multipart/encrypted"
 	}
-	for name, value := range headersOf(s, p) {
+	for name, value := range headersOf(p) {
 		if value != "" {
 			root.Header.Set(name, value)
 		}
 	}
 	addBody(root, p)
-	for _, attachment := range s.childrenNamed("__attach_") {
-		part, err := attachmentPart(attachment, p.charset)
-		if err != nil {
-			return nil, err
-		}
-		root.AddChild(part)
+	for _, attachment := range p.children("__attach_") {
+		root.AddChild(attachmentPart(attachment))
 	}
-	return root, nil
+	return root
 }
 
-func headersOf(s *storage, p properties) map[string]string {
-	recipients := map[uint64][]string{}
-	for _, child := range s.childrenNamed("__recip_") {
-		recipient := child.properties(childHeader, p.charset)
+func headersOf(p properties) map[string]string {
+	recipients := map[int][]string{}
+	for _, recipient := range p.children("__recip_") {
 		kind := recipient.fixed[propRecipientType] & 3
 		recipients[kind] = append(recipients[kind], mailbox(recipient, propDisplayName, propSMTPAddress, propAddress))
 	}
@@ -107,7 +104,7 @@ func headersOf(s *storage, p properties) map[string]string {
 }
 
 // mailbox leaves out an address that is only Exchange's name for the person.
-func mailbox(p properties, nameID, smtpID, addressID uint16) string {
+func mailbox(p properties, nameID, smtpID, addressID int) string {
 	name, address := p.text(nameID), cmp.Or(p.text(smtpID), p.text(addressID))
 	if name == "" || name == address || !strings.Contains(address, "@") {
 		return cmp.Or(name, address)
@@ -119,10 +116,10 @@ func mailbox(p properties, nameID, smtpID, addressID uint16) string {
 func addBody(root *enmime.Part, p properties) {
 	page := p.text(propHTML)
 	if raw := p.binary(propHTML); raw != nil {
-		page = charset.Decode(raw, cmp.Or(charset.CodePage(int(p.fixed[propInternetCodePage])), markup.Declared(string(raw))))
+		page = charset.Decode(raw, cmp.Or(p.codePage(propInternetCodePage), markup.Declared(string(raw))))
 	}
 	switch text := p.text(propBody); {
-	case strings.TrimSpace(page) != "":
+	case strings.Trim(page, "\x00 \r\n") != "":
 		root.AddChild(newPart(typeHTML, []byte(page)))
 	case strings.TrimSpace(text) != "" || p.binary(propCompressedRTF) == nil:
 		root.AddChild(newPart(typeText, []byte(text)))
@@ -142,35 +139,42 @@ func newPart(contentType string, content []byte) *enmime.Part {
 	return part
 }
 
-func attachmentPart(s *storage, messageCharset string) (*enmime.Part, error) {
-	p := s.properties(childHeader, messageCharset)
+func attachmentPart(p properties) *enmime.Part {
 	part := newPart("application/octet-stream", p.binary(propAttachData))
 	part.Disposition, part.ContentID = "attachment", strings.Trim(p.text(propAttachContentID), "<>")
 	part.FileName = cmp.Or(p.text(propAttachLongName), p.text(propAttachShortName), p.text(propDisplayName))
 	if kind, _, _ := mime.ParseMediaType(p.text(propAttachMIME)); strings.HasPrefix(kind, "image/") || strings.HasPrefix(kind, "application/") {
 		part.ContentType = kind
 	}
-	switch object := s.children[streamName(propAttachData, typeObject)]; {
-	case object == nil:
-	case object.streams[propertyStream] == nil:
-		// An OLE object keeps a whole file in one of these streams, if in any.
-		if part.Content = object.streams["contents"]; part.Content == nil {
-			part.Content = object.streams["package"]
-		}
-		if part.Content == nil {
-			part.ContentType = typeOLEObject
-		}
-	default:
-		nested, err := toMIME(object, embeddedHeader)
-		if err != nil {
-			return nil, err
-		}
-		var encoded bytes.Buffer
+	switch object := p.storage.Storage(streamName(propAttachData, typeObject)); {
+	case object.Has(propertyStream):
+		nested := toMIME(p.of(object, embeddedHeader))
 		nested.Header.Set("MIME-Version", "1.0")
+		var encoded bytes.Buffer
 		if err := nested.Encode(&encoded); err != nil {
-			return nil, err
+			part.ContentType = typeDamaged
 		}
 		part.Content, part.FileName = encoded.Bytes(), cmp.Or(part.FileName, nested.Header.Get("Subject"))
+	case object.Name != "":
+		part.ContentType = typeOLEObject
+		object.Attach(flow.New(objectFile{part: part}), part.FileName)
 	}
-	return part, nil
+	return part
+}
+
+// objectFile puts the file that an OLE object holds into part. Only Attachment is ever called.
+type objectFile struct {
+	format.Output
+	part *enmime.Part
+}
+
+func (o objectFile) Attachment(name string, open format.Opener) error {
+	source, err := open()
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	o.part.ContentType, o.part.FileName = "application/octet-stream", name
+	o.part.Content, err = io.ReadAll(source)
+	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/docmesh/docmesh/libs/parsers/flow"
 	"github.com/docmesh/docmesh/libs/parsers/format"
+	"github.com/docmesh/docmesh/libs/parsers/office"
 )
 
 // renderer turns a tree into blocks. It recurses no deeper than the parser lets elements nest.
@@ -124,7 +125,7 @@ func (r *renderer) list(list *html.Node) {
 		r.endBlock()
 		r.inItem, r.label = true, ""
 		if number = numberAttribute(child, "value", number); list.DataAtom == atom.Ol {
-			r.label = ordinal(number, attribute(list, "type")) + "."
+			r.label = listNumerals[attribute(list, "type")].Format(number) + "."
 		}
 		r.block(child)
 		r.inItem = false
@@ -134,21 +135,8 @@ func (r *renderer) list(list *html.Node) {
 	r.listDepth--
 }
 
-// ordinal writes a number in the style that a list's type attribute names.
-func ordinal(number int, style string) string {
-	const letters, romanBelow = 26, 40
-	written := strconv.Itoa(number)
-	switch lower := strings.ToLower(style); {
-	case lower == "a" && number >= 1 && number <= letters:
-		written = string(rune('a' + number - 1))
-	case lower == "i" && number >= 1 && number < romanBelow:
-		written = strings.Repeat("x", number/10) + []string{"", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"}[number%10]
-	}
-	if style == "A" || style == "I" {
-		return strings.ToUpper(written)
-	}
-	return written
-}
+// listNumerals maps a list's type attribute.
+var listNumerals = map[string]office.Numerals{"a": office.LowerLetter, "A": office.UpperLetter, "i": office.LowerRoman, "I": office.UpperRoman}
 
 func numberAttribute(node *html.Node, name string, fallback int) int {
 	if text := attribute(node, name); text != "" {
@@ -200,10 +188,8 @@ func formValue(control *html.Node) string {
 	case "hidden", "password", "image", "file":
 		return ""
 	case "checkbox", "radio":
-		if _, ok := lookUp(control, "checked"); ok {
-			return "☒"
-		}
-		return "☐"
+		_, checked := lookUp(control, "checked")
+		return office.CheckBox(checked)
 	default:
 		return attribute(control, "value")
 	}

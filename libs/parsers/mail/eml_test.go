@@ -1,0 +1,115 @@
+package mail_test
+
+import (
+	"encoding/base64"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/docmesh/docmesh/libs/document"
+	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/parsers/format"
+	"github.com/docmesh/docmesh/libs/parsers/mail"
+	"github.com/docmesh/docmesh/libs/parsers/parsertest"
+	"github.com/docmesh/docmesh/libs/parsers/picture"
+	"github.com/docmesh/docmesh/libs/parsers/plain"
+)
+
+var formats = []format.Format{mail.MSG, mail.EML, picture.PNG, plain.Text}
+
+const (
+	from      = "From: ann@example.com\n"
+	headers   = from + "MIME-Version: 1.0\n"
+	gbkAmount = "\xba\xcf\xcd\xac\xbd\xf0\xb6\xee" // 合同金额
+)
+
+func multipart(kind string, parts ...string) string {
+	return "Content-Type: multipart/" + kind + "; boundary=" + kind + "\n\n--" + kind + "\n" +
+		strings.Join(parts, "\n--"+kind+"\n") + "\n--" + kind + "--\n"
+}
+
+func encoded(header string, content []byte) string {
+	return header + "\nContent-Transfer-Encoding: base64\n\n" + base64.StdEncoding.EncodeToString(content)
+}
+
+func parse(t *testing.T, source string) *document.Document {
+	t.Helper()
+	return parsertest.Parse(t, parsertest.File([]byte(source)), formats...)
+}
+
+func TestHeaders(t *testing.T) {
+	doc := parse(t, "X-Mailer: any\r\nSubject: =?gb2312?B?us/NrA==?=\r\n =?utf-8?Q?_caf=C3=A9?=\r\nFrom: "+gbkAmount+" <a@example.com>\r\n"+
+		"Date: Tue, 28 May 2024 10:00:00 +0800\r\n\r\nHello")
+	assert.Equal(t, document.Metadata{Title: "合同 café", Author: "合同金额 <a@example.com>", Created: "2024-05-28T10:00:00+08:00", PageCount: 1}, doc.Metadata)
+	assert.Equal(t, "Subject: 合同 café\nFrom: 合同金额 <a@example.com>\nDate: Tue, 28 May 2024 10:00:00 +0800\nHello", doc.Text())
+}
+
+func TestBodies(t *testing.T) {
+	const html, text = "Content-Type: text/html\n\n", "Content-Type: text/plain\n\n"
+	for name, test := range map[string]struct{ body, want string }{
+		"HTML only":              {html + "<style>x</style><table><tr><td>a<td>b</table>", "a\tb"},
+		"a declared charset":     {"Content-Type: text/plain; charset=koi8-r\nContent-Transfer-Encoding: quoted-printable\n\n=C4=\n=C1", "да"},
+		"no declared charset":    {"\n" + gbkAmount, "合同金额"},
+		"alternatives":           {multipart("alternative", text+"*Pay* now 合同", html+"<b>Pay</b> now <i>合</i>同"), "Pay now 合同"},
+		"alternatives that vary": {multipart("alternative", text+"Pay by Friday", html+"<p></p>"), "Pay by Friday"},
+		"a signed message":       {multipart("signed", text+"Pay", "Content-Type: application/pkcs7-signature\n\nxx"), "Pay"},
+		"a broken content type":  {"Content-Type: ;;=\n\nPay", "Pay"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			doc := parse(t, headers+test.body)
+			assert.Equal(t, from+test.want, doc.Text())
+			assert.Empty(t, doc.Members)
+		})
+	}
+}
+
+func withAttachments(tb testing.TB) string {
+	tb.Helper()
+	return headers + multipart("mixed",
+		multipart("related", "Content-Type: text/html\n\nSee <img src=cid:scan>", encoded("Content-Type: image/png\nContent-ID: <scan>", parsertest.PNG(tb, 200, 100))),
+		encoded("Content-Type: text/plain; charset=iso-8859-1\nContent-Disposition: attachment; filename*=utf-8''%E5%90%88%E5%90%8C.txt", []byte(gbkAmount)),
+		"Content-Type: message/rfc822\n\n"+headers+multipart("other", "\nForwarded", "Content-Type: text/plain; name=\""+gbkAmount+".txt\"\n\ninner"),
+		encoded(`Content-Type: application/octet-stream; name="=?utf-8?B?5Y+R56Wo?=.bin"`, []byte{1, 2, 3, 4, 5}),
+	)
+}
+
+func TestAttachments(t *testing.T) {
+	doc := parse(t, withAttachments(t))
+	assert.Equal(t, from+"See \n\n合同金额\n\n"+from+"Forwarded\n\ninner", doc.Text())
+	assert.Equal(t, []document.Scan{{Path: []int{0}, Inline: true}}, doc.Scans())
+	require.Len(t, doc.Members, 4)
+	assert.Equal(t, []document.Member{{Path: "合同.txt", Type: "txt"}, {Path: "message.eml", Type: "eml"}, {Path: "message.eml/合同金额.txt", Type: "txt"}}, doc.Members[:3])
+	assert.Equal(t, "发票.bin", doc.Members[3].Path)
+	assert.Equal(t, fault.Unsupported, doc.Members[3].Error.Code)
+}
+
+func TestAMessageCutShortSaysSo(t *testing.T) {
+	whole := headers + multipart("mixed", "\nfirst", "\nsecond part")
+	doc := parse(t, whole[:len(whole)-15])
+	assert.Contains(t, doc.Text(), "first")
+	require.Len(t, doc.Members, 1)
+	assert.Equal(t, fault.Corrupt, doc.Members[0].Error.Code)
+}
+
+func TestMailbox(t *testing.T) {
+	const separator = "From ann@example.com Tue May 28 10:00:00 2024\n"
+	doc := parse(t, separator+headers+multipart("mixed", "\none")+"\n"+separator+headers+"\ntwo")
+	assert.Equal(t, from+"one\n\n"+from+"two", doc.Text())
+}
+
+func TestATypedMemoIsText(t *testing.T) {
+	assert.Equal(t, "txt", parse(t, "From: Ann\nTo: Bob\nRe: Rent\n\nPay").Type)
+}
+
+func TestEncryptedMessages(t *testing.T) {
+	for _, body := range []string{
+		encoded("Content-Type: application/pkcs7-mime; smime-type=enveloped-data", []byte{1}),
+		multipart("encrypted", "Content-Type: application/pgp-encrypted\n\nVersion: 1"),
+	} {
+		assert.Equal(t, fault.Encrypted, parsertest.Refusal(t, parsertest.File([]byte(headers+body)), formats...).Code)
+	}
+}
+
+func FuzzEML(f *testing.F) { parsertest.Fuzz(f, mail.EML, []byte(withAttachments(f))) }

@@ -1,0 +1,85 @@
+package mail_test
+
+import (
+	"encoding/binary"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/docmesh/docmesh/libs/document"
+	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/parsers/mail"
+	"github.com/docmesh/docmesh/libs/parsers/ole"
+	"github.com/docmesh/docmesh/libs/parsers/parsertest"
+)
+
+func stream(tag, content string) ole.Entry {
+	return ole.Entry{Name: "__substg1.0_" + tag, Data: []byte(content)}
+}
+
+func unicodeStream(id, text string) ole.Entry {
+	data, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(text)))
+	return stream(id+"001F", string(data))
+}
+
+// fixed is a property stream, from pairs of tag and value.
+func fixed(headerSize int, pairs ...uint64) ole.Entry {
+	data, _ := binary.Append(make([]byte, headerSize), binary.LittleEndian, pairs)
+	return ole.Entry{Name: "__properties_version1.0", Data: data}
+}
+
+func attachment(number string, entries ...ole.Entry) ole.Entry {
+	return ole.Entry{Name: "__attach_version1.0_#0000000" + number, Entries: append(entries, fixed(8))}
+}
+
+func outlookMessage(tb testing.TB) []byte {
+	tb.Helper()
+	return ole.Write(
+		fixed(32, 0x00390040, 133613352000000000, 0x3FFD0003, 950, 0x3FDE0003, 936),
+		stream("0037001E", "\xa6\x58\xac\xf9"), unicodeStream("0C1A", "Ann"), unicodeStream("0C1F", "/O=EXCHANGE/CN=ANN"),
+		unicodeStream("1000", "plain"), stream("10130102", "<p>"+gbkAmount+"<img src='cid:scan'>"),
+		ole.Entry{Name: "__recip_version1.0_#00000000", Entries: []ole.Entry{
+			fixed(8, 0x0C150003, 2), unicodeStream("3001", "Bob"), unicodeStream("39FE", "bob@example.com"),
+		}},
+		attachment("2", ole.Entry{Name: "__substg1.0_3701000D", Entries: []ole.Entry{
+			fixed(24), unicodeStream("0037", "转发"), unicodeStream("1000", "内文"),
+			attachment("0", unicodeStream("3707", "内.txt"), stream("37010102", "inner")),
+		}}),
+		attachment("0", unicodeStream("3712", "scan"), unicodeStream("370E", "image/png"), stream("37010102", string(parsertest.PNG(tb, 200, 100)))),
+		attachment("1", unicodeStream("3707", "object"), ole.Entry{Name: "__substg1.0_3701000D", Entries: []ole.Entry{{Name: "CONTENTS", Data: []byte("packed")}}}),
+	)
+}
+
+func TestOutlookMessage(t *testing.T) {
+	doc := parse(t, string(outlookMessage(t)))
+	assert.Equal(t, "msg", doc.Type)
+	assert.Equal(t, "Subject: 合約\nFrom: Ann\nCc: Bob <bob@example.com>\nDate: Tue, 28 May 2024 02:00:00 +0000\n合同金额\n\npacked\n\nSubject: 转发\n内文\n\ninner", doc.Text())
+	assert.Equal(t, []document.Member{{Path: "object", Type: "txt"}, {Path: "转发", Type: "eml"}, {Path: "转发/内.txt", Type: "txt"}}, doc.Members)
+	assert.Len(t, doc.Scans(), 1)
+}
+
+// compressedRTF takes "{\rtf1\ansi" from the preset window and adds " Pay" twice, the second time by reference.
+const compressedRTF = "\x00\x00\x00\x00\x14\x00\x00\x00LZFu\x00\x00\x00\x00" + "\xa1\x00\x09 Pay\x0d\xa2}\x0e\x30"
+
+func TestBodyOnlyInRTF(t *testing.T) {
+	// No RTF format is listed, so the test sees the unpacked bytes as text.
+	doc := parse(t, string(ole.Write(fixed(32), stream("10090102", compressedRTF))))
+	assert.Equal(t, `{\rtf1\ansi Pay Pay}`, doc.Text())
+
+	doc = parse(t, string(ole.Write(fixed(32), stream("10090102", "no such method of packing"))))
+	require.Len(t, doc.Members, 1)
+	assert.Equal(t, fault.Corrupt, doc.Members[0].Error.Code)
+}
+
+func TestOutlookRefusals(t *testing.T) {
+	whole := outlookMessage(t)
+	assert.Equal(t, fault.Corrupt, parsertest.Refusal(t, parsertest.File(whole[:len(whole)/2]), formats...).Code)
+	sealed := ole.Write(fixed(32), unicodeStream("001A", "IPM.Note.SMIME"))
+	assert.Equal(t, fault.Encrypted, parsertest.Refusal(t, parsertest.File(sealed), formats...).Code)
+}
+
+func FuzzMSG(f *testing.F) {
+	parsertest.Fuzz(f, mail.MSG, outlookMessage(f), ole.Write(fixed(32), stream("10090102", compressedRTF)))
+}
