@@ -38,7 +38,7 @@ func (s *search) candidates(evidence *value.Evidence) []candidate {
 
 	for i, stated := range s.stated {
 		s.stated[i].Value = evidence.Settle(stated.Value)
-		if at := slices.IndexFunc(all, func(c candidate) bool { return c.Means(stated.text()) }); at >= 0 && stated.page == 0 {
+		if at := slices.IndexFunc(all, func(c candidate) bool { return stated.printedAs(c.Value) }); at >= 0 && stated.page == 0 {
 			s.stated[i].page, s.stated[i].box = all[at].page, all[at].box
 		}
 	}
@@ -86,7 +86,7 @@ func merge(all []candidate, doubt string) candidate {
 }
 
 // tentative candidates count only where a hint bears them out.
-func (c candidate) tentative() bool { return c.step != nil && c.step.confirm }
+func (c candidate) tentative() bool { return c.step != nil && (c.step.confirm || c.tabular) }
 
 // option is one reading of a candidate, as a term of a hint.
 type option struct {
@@ -101,7 +101,7 @@ func optionsOf(found []candidate) []option {
 	for _, c := range found {
 		for _, reading := range c.Readings {
 			c.Readings = []value.Reading{reading}
-			number := c.number()
+			number := number(c.Value)
 			if len(options) < keptCandidates && !slices.ContainsFunc(options, func(o option) bool { return o.number == number }) {
 				options = append(options, option{c, number, len(options)})
 			}
@@ -111,8 +111,10 @@ func optionsOf(found []candidate) []option {
 }
 
 // follow moves to the front the best candidates, if there are any, for which the hint holds.
-func (k *check) follow(found map[*field][]candidate) {
+func (k *check) follow(found candidates) {
 	terms := append(slices.Clone(k.left), term{negative: !k.right[0].negative, factors: k.right[0].factors})
+	result := k.fields[len(terms)-1]
+	found[result] = slices.DeleteFunc(found[result], func(c candidate) bool { return c.tabular })
 	options := make([][]option, len(terms))
 	for i, f := range k.fields {
 		options[i] = optionsOf(found[f])
@@ -143,11 +145,40 @@ func (k *check) follow(found map[*field][]candidate) {
 			}
 		}
 	}
-	try(0, 0)
+	if try(0, 0); best == nil {
+		k.dropContradicted(found)
+	}
 	for i, chosen := range best {
 		chosen.step = nil
 		found[k.fields[i]] = []candidate{chosen.candidate}
 	}
+}
+
+// dropContradicted forgets the terms that are likeliest to be at fault when a sum does not come
+// out: one that is doubtful anyway, and one that repeats the result.
+func (k *check) dropContradicted(found candidates) {
+	var firsts []candidate
+	for _, f := range k.fields {
+		first, ok := firmest(found[f])
+		if !ok {
+			return
+		}
+		firsts = append(firsts, first)
+	}
+	result := firsts[len(firsts)-1]
+	for i, term := range firsts[:len(firsts)-1] {
+		if term.step != nil && (term.rank.doubt > 0 || term.Means(result.text())) {
+			delete(found, k.fields[i])
+		}
+	}
+}
+
+func firmest(found []candidate) (candidate, bool) {
+	at := slices.IndexFunc(found, func(c candidate) bool { return !c.tentative() })
+	if at < 0 {
+		return candidate{}, false
+	}
+	return found[at], true
 }
 
 // costOf ranks a set of terms that add up, the result last. It refuses those that could do so by chance.
@@ -160,6 +191,10 @@ func costOf(terms []option, likeliest option, inexact bool) ([]int, bool) {
 			tentative++
 			if term.step.labels == nil && term.step.pattern == nil {
 				unlabelled++
+				// A small amount turns up anywhere, as a price or as change.
+				if 2*math.Abs(term.number) < math.Abs(result.number) {
+					return nil, false
+				}
 			}
 		}
 		if term.number == 0 {

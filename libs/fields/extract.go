@@ -13,6 +13,9 @@ const doubtMembers = "the file holds several documents: submit them one by one"
 // findings are the chosen candidates of one document.
 type findings map[*field]candidate
 
+// candidates holds each field's candidates, best first.
+type candidates map[*field][]candidate
+
 func (r *ruleSet) extract(doc *document.Document) Result {
 	fields := map[string]document.Field{}
 	for f, c := range r.findInMembers(doc) {
@@ -40,7 +43,7 @@ func (r *ruleSet) findInMembers(doc *document.Document) findings {
 		}
 		members = append(members, doc.Pages[start:end])
 	}
-	stated := map[*field][]candidate{}
+	stated := candidates{}
 	for _, f := range r.fields {
 		stated[f] = f.stated(doc.Data)
 	}
@@ -48,9 +51,13 @@ func (r *ruleSet) findInMembers(doc *document.Document) findings {
 		return r.find(doc.Pages, stated)
 	}
 
+	shares, owner := r.shareOut(stated, members)
+	if owner >= 0 {
+		return r.find(members[owner], stated)
+	}
 	all := make([]findings, len(members))
 	for i, pages := range members {
-		all[i] = r.find(pages, r.statedFor(pages, stated))
+		all[i] = r.find(pages, shares[i])
 	}
 	slices.SortStableFunc(all, func(a, b findings) int { return len(b) - len(a) })
 	best := all[0]
@@ -66,23 +73,34 @@ func (r *ruleSet) findInMembers(doc *document.Document) findings {
 	return best
 }
 
-// statedFor keeps the stated values that are printed in a member, since data does not say which member it came from.
-func (r *ruleSet) statedFor(pages []document.Page, stated map[*field][]candidate) map[*field][]candidate {
-	printed := map[*field][]candidate{}
+// shareOut gives each member the stated values that it prints, since data does not say where it
+// came from. The owner is the file itself if it prints the most and its members are mere enclosures.
+func (r *ruleSet) shareOut(stated candidates, members [][]document.Page) (shares []candidates, owner int) {
+	shares, owner = make([]candidates, len(members)), -1
 	if !slices.ContainsFunc(r.fields, func(f *field) bool { return len(stated[f]) > 0 }) {
-		return printed
+		return shares, owner
 	}
-	for f, found := range r.gather(pages, stated, value.NewEvidence(r.conventions, nil)) {
-		for _, c := range found {
-			if c.step == nil && c.page >= pages[0].Number && c.page <= pages[len(pages)-1].Number {
-				printed[f] = append(printed[f], c)
+	most := 0
+	for i, pages := range members {
+		shares[i] = candidates{}
+		for f, found := range r.gather(pages, stated, value.NewEvidence(r.conventions, nil)) {
+			for _, c := range found {
+				if c.step == nil && c.page >= pages[0].Number && c.page <= pages[len(pages)-1].Number {
+					shares[i][f] = append(shares[i][f], c)
+				}
 			}
 		}
+		if len(shares[i]) > len(shares[most]) {
+			most = i
+		}
 	}
-	return printed
+	if members[most][0].Member == "" && len(shares[most]) > 0 {
+		owner = most
+	}
+	return shares, owner
 }
 
-func (r *ruleSet) gather(pages []document.Page, stated map[*field][]candidate, evidence *value.Evidence) map[*field][]candidate {
+func (r *ruleSet) gather(pages []document.Page, stated candidates, evidence *value.Evidence) candidates {
 	searches := make([]*search, len(r.fields))
 	for i, f := range r.fields {
 		searches[i] = newSearch(r, f, slices.Clone(stated[f]))
@@ -95,23 +113,23 @@ func (r *ruleSet) gather(pages []document.Page, stated map[*field][]candidate, e
 		}
 		isFirst = isFirst && len(p.Cells) == 0
 	}
-	found := map[*field][]candidate{}
+	found := candidates{}
 	for _, s := range searches {
 		found[s.field] = s.candidates(evidence)
 	}
 	return found
 }
 
-func (r *ruleSet) find(pages []document.Page, stated map[*field][]candidate) findings {
+func (r *ruleSet) find(pages []document.Page, stated candidates) findings {
 	evidence := value.NewEvidence(r.conventions, pages)
 	found := r.gather(pages, stated, evidence)
 	for _, hint := range r.hints {
 		hint.follow(found)
 	}
 	chosen := findings{}
-	for f, candidates := range found {
-		if at := slices.IndexFunc(candidates, func(c candidate) bool { return !c.tentative() }); at >= 0 {
-			chosen[f] = candidates[at]
+	for f := range found {
+		if c, ok := firmest(found[f]); ok {
+			chosen[f] = c
 		}
 	}
 	for _, f := range r.fields {

@@ -25,6 +25,7 @@ var (
 		`请填|填写|请输入|待定|^[甲乙]方|(?:名称|全称|姓名)】?$|(?i:^(?:n/a|tbd|tbc)$|click or tap|click here|^insert |^(?:your )?(?:company|client|customer) name$)`)
 	// aside matches what follows a name without being part of it.
 	aside      = regexp.MustCompile(`(?i) *[,(]? *(?:\( *(?:[盖公签合][^)]{0,8})?[章字名] *\)|以下[简统]?称|\(下称|\(简称|hereinafter|\((?:the )?["“']).*$`)
+	reference  = regexp.MustCompile(`^[^\t]*(?:\d{6}|\t?:\s*\w*\d)`)
 	rate       = regexp.MustCompile(`^\d{1,2}(?:[.,]\d{1,3})? ?%`)
 	clock      = regexp.MustCompile(`^(?i)\d{1,2}:\d\d(?::\d\d)? ?(?:[ap]m\b)?`)
 	identifier = regexp.MustCompile(`^(?:[A-Z]{1,4} )?[A-Za-z0-9](?:[\w/.-]*[A-Za-z0-9])?`)
@@ -40,6 +41,9 @@ type reading struct {
 	// doubtful readings give way to those of later labels; distance orders the others.
 	doubtful bool
 	distance int
+	// tabular amounts stand in a table, as a column or as a base and its tax. They may be terms of
+	// a sum, and are never its result.
+	tabular bool
 }
 
 // reader is nil for the kinds that only a label or a pattern can tell from other text.
@@ -92,7 +96,7 @@ func (k kind) within(passage *page.Passage, start, end int) (reading, bool) {
 		return cleanText(passage, start, end)
 	case kindIdentifier:
 		compact := strings.Join(strings.Fields(text), "")
-		return reading{Value: value.Of(passage.AsWritten(compact), len(text)), start: start}, compact != "" && !blank.MatchString(compact)
+		return reading{Value: value.Of(passage.AsWritten(compact), len(text)), start: start}, compact != "" && !blank.MatchString(compact) && !isDate(text, len(text))
 	default:
 		trimmed := strings.TrimLeft(text, " \t")
 		if v, ok := k.reader()(trimmed); ok && (!v.Bare || v.Length == len(strings.TrimSpace(text))) {
@@ -206,10 +210,10 @@ func (s *step) amounts(passage *page.Passage) []reading {
 	if s.column > 0 {
 		return row[min(s.column-1, len(row)):min(s.column, len(row))]
 	}
-	for i := range row {
-		if len(row) > 1 {
-			row[i].distance = min(len(row)-i, 2)
-			row[i].doubtful = true
+	if len(row) > 1 {
+		falling := slices.ContainsFunc(row, func(r reading) bool { return magnitude(r.Value) > magnitude(row[len(row)-1].Value) })
+		for i := range row {
+			row[i].distance, row[i].doubtful, row[i].tabular = min(len(row)-i, 2), true, falling
 		}
 	}
 	return row
@@ -247,14 +251,19 @@ func identifierAt(passage *page.Passage) (reading, bool) {
 		return reading{}, false
 	}
 	after := text[start+len(found):]
-	date, isDate := value.Date(text[start:])
 	amount, isAmount := value.Amount(text[start:])
-	otherKind := isDate && !date.Bare && date.Length >= len(found) || clock.MatchString(text[start:]) ||
+	otherKind := isDate(text[start:], len(found)) || clock.MatchString(text[start:]) ||
 		isAmount && amount.Length >= len(found) && (amount.Sign != "" || strings.Index(amount.Readings[0].Text, ".") == len(amount.Readings[0].Text)-3 && !amount.Bare)
 	unfinished := strings.HasPrefix(after, "*") || strings.HasPrefix(after, "%") || blank.MatchString(found) ||
 		strings.HasPrefix(after, "-_") || strings.HasPrefix(after, "-{") || strings.HasPrefix(after, "-[")
 	ok := strings.ContainsFunc(found, value.IsDigit) && len(found) <= longestIdentifier && !otherKind && !unfinished
 	return reading{Value: value.Of(found, len(found)), start: start}, ok
+}
+
+// isDate reports whether a date covers the first length bytes of text.
+func isDate(text string, length int) bool {
+	date, ok := value.Date(text)
+	return ok && !date.Bare && date.Length >= length
 }
 
 func textAt(passage *page.Passage) (reading, bool) {

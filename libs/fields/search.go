@@ -2,6 +2,7 @@ package fields
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,8 @@ type candidate struct {
 	box  document.Box
 	rank rank
 	// step is nil for a value from the file's data.
-	step *step
+	step    *step
+	tabular bool
 }
 
 // rank orders a field's candidates; the least is the best.
@@ -43,10 +45,16 @@ func (r rank) ties(other rank) bool {
 
 func (c candidate) text() string { return c.Readings[0].Text }
 
-func (c candidate) number() float64 {
-	number, _ := strconv.ParseFloat(c.text(), 64)
-	return number
+// number is precise enough to compare candidates, and is never reported.
+func number(v value.Value) float64 {
+	n, _ := strconv.ParseFloat(v.Readings[0].Text, 64)
+	return n
 }
+
+func magnitude(v value.Value) float64 { return math.Abs(number(v)) }
+
+// printedAs reports whether a stated value is the one on the page, where a credit note may turn its sign.
+func (c candidate) printedAs(v value.Value) bool { return v.Means(c.text()) || v.Means("-"+c.text()) }
 
 // search gathers the candidates of one field, page by page.
 type search struct {
@@ -162,26 +170,37 @@ func (s *step) toward(look direction, k kind, p *page.Page, label *page.Hit) (*p
 	case !label.Counts():
 	case look == lookRight:
 		// Any word can start a sentence, so only a colon or a gap makes the rest of it a value.
-		if k != kindText || s.pattern != nil || label.Closed() {
+		if k != kindText || label.Closed() || s.pattern != nil && label.IsChinese() {
 			passage := p.Right(label)
 			return passage, s.beside(k, passage)
 		}
-	case label.Opens && label.Heads():
-		passage, next := p.Below(label)
-		if passage == nil {
-			break
-		}
-		found := s.beside(k, passage)
-		if k != kindAmount || len(found) == 0 {
-			return passage, found
-		}
-		// The head of a column of amounts is the label of none of them.
-		if next == nil || len(s.beside(k, next)) == 0 {
-			found[0].doubtful = true
-			return passage, found[:1]
-		}
+	case label.Opens && label.Heads() && !startsWithNumber(p.Right(label).Text):
+		return s.inBlock(k, p.Below(label))
 	}
 	return nil, nil
+}
+
+func (s *step) inBlock(k kind, rows []*page.Passage) (*page.Passage, []reading) {
+	// An address may start with references, such as a customer number.
+	for k == kindText && s.pattern != nil && len(rows) > 0 && reference.MatchString(rows[0].Text) {
+		rows = rows[1:]
+	}
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	found := s.beside(k, rows[0])
+	if k != kindAmount || len(found) == 0 {
+		return rows[0], found
+	}
+	found[0].doubtful, found[0].distance = true, 0
+	found[0].tabular = len(rows) > 1 && len(s.beside(k, rows[1])) > 0
+	return rows[0], found[:1]
+}
+
+// startsWithNumber is true of the row of a label whose value, of whatever kind, is not below it.
+func startsWithNumber(row string) bool {
+	_, ok := value.Amount(row[pastFiller(row):])
+	return ok
 }
 
 func (s *search) anywhere(p *page.Page, step *step, base rank, where region) {
@@ -241,15 +260,15 @@ func (s *search) findPrinted(p *page.Page) {
 }
 
 func (s *search) add(p *page.Page, step *step, base rank, found reading, place page.Place) {
-	if len(s.stated) > 0 && !slices.ContainsFunc(s.stated, func(c candidate) bool { return found.Means(c.text()) }) {
+	if len(s.stated) > 0 && !slices.ContainsFunc(s.stated, func(c candidate) bool { return c.printedAs(found.Value) }) {
 		return
 	}
-	c := candidate{Value: found.Value, page: p.Number, box: place.Box, rank: base, step: step}
+	c := candidate{Value: found.Value, page: p.Number, box: place.Box, rank: base, step: step, tabular: found.tabular}
 	c.rank.distance, c.rank.order = found.distance, s.seen
 	if s.seen++; found.doubtful {
 		c.rank.doubt = 1
 	}
-	decides := !step.confirm && step.pick != pickSecond || len(s.stated) > 0
+	decides := !c.tentative() && step.pick != pickSecond || len(s.stated) > 0
 	if decides && (s.best == nil || c.rank.compare(*s.best) < 0) {
 		s.best = &c.rank
 	}
@@ -270,7 +289,7 @@ func (s *step) shortlist(found []candidate) []candidate {
 		case s.pick == pickLast:
 			return b.rank.compare(a.rank)
 		case s.pick == pickLargest:
-			return cmp.Compare(max(b.number(), -b.number()), max(a.number(), -a.number()))
+			return cmp.Compare(magnitude(b.Value), magnitude(a.Value))
 		case s.pick == pickCommonest:
 			return counts[b.text()] - counts[a.text()]
 		}

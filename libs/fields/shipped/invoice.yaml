@@ -11,7 +11,7 @@ sections:
   seller: &seller [
     销售方, 销售方信息, 销方, 销货单位, 销货方, 收款方, 收款单位, 卖方,
     Seller, Supplier, Vendor, Sold by, Issued by, Bill from, Service provider,
-    Verkäufer, Lieferant, Rechnungssteller, Vendeur, Fournisseur, Émetteur, Leverancier, Verkoper,
+    Verkäufer, Lieferant, Rechnungssteller, Rechnungsersteller, Vendeur, Fournisseur, Émetteur, Leverancier, Verkoper,
     Proveedor, Vendedor, Emisor, Fornitore, Cedente, Prestatore]
 
 # These labels look like a field's, but introduce something else.
@@ -20,10 +20,11 @@ ignore: [
   Order date, Service date, Start date, End date, Expiry date, Expiration date, Expiry, Expires, Valid until, Valid till,
   Date of birth, Billing period, Period, Check in, Check out,
   Fälligkeit, Fällig am, Fälligkeitsdatum, Zahlbar bis, Lieferdatum, Leistungsdatum, Bestelldatum, Auftragsdatum, Leistungszeitraum,
+  Bestellung vom, Lieferung vom, Lieferscheindatum,
   Échéance, Date d'échéance, Date limite de paiement, Date de livraison, Date de commande, Date de règlement,
   Vervaldatum, Orderdatum, Besteldatum, Leverdatum, Vencimiento, Fecha de vencimiento, Fecha de entrega, Fecha de pedido,
   Scadenza, Data scadenza, Data di scadenza, Data consegna, Data ordine, 到期日, 付款日期, 交货日期,
-  Ship to, Payment terms, Terms, Address, Tel, Phone, Fax, Email, Reference, Description, Quantity, Qty, Time, Cashier,
+  Ship to, Payment terms, Terms, Address, Tel, Phone, Fax, Email, Reference, Description, Quantity, Qty, Cashier,
   Original invoice, Original invoice number, Original invoice no, Previous invoice, 原发票号码, 对应正数发票号码, 发票代码, 机器编号, 校验码,
   Total qty, Total quantity, Total item, Total items, Total units, Total weight, Total hours, Total points, Total saving, Total savings,
   Total discount, Total disc, Total tendered, Total tender, Total change, Total cash, Total HT remise, Total remise,
@@ -60,12 +61,15 @@ fields:
       - labels: [
           Receipt no, Receipt number, 'Receipt #', Rcpt no, 'Rcpt #', Bill no, Bill number, 'Bill #', Doc no, Document no, Document number, Slip no,
           Belegnummer, Beleg Nr, Bon Nr, Ticket n°, Bonnummer, Numero documento, 单号, 小票号]
-      - labels: *titles
-        look: after
-        pattern: '^ ?(?:\(\d+\) )?(?:#|N[or°]\.?|Number|Nummer|Num[eé]ro) ?:? ?([A-Za-z0-9][\w/.-]*\d[\w/-]*)'
-      - labels: *titles
+      - labels: ['#', No, N°, Nr]
+        look: right
+        pattern: '^[\w/-]+\d[\w/-]*(?:\t|$)'
+        under: *titles
+        top: 8
+      - pattern: '(?i)(?:invoice|rechnung|gutschrift|korrektur|facture|factuur|factura|fattura)\)?(?: \(\w+\))? (?:#|n[or°]?\.?) ?:? ?([\w/.-]*\d[\w/-]*)'
+      - labels: [Invoice, Rechnung, Facture, Factuur, Factura, Fattura] # as the head of a column
         look: below
-        pattern: '^(?:N[or°]\.? ?)?([A-Za-z_/-]*\d[\w/-]*)(?:\t|$)'
+        pattern: '^[A-Z]{0,4}[/-]?\d{4}[\w/-]*(?:\t|$)'
       - pattern: '^\D{0,3}(\d{8})$'
         above: [开票日期]
 
@@ -81,14 +85,15 @@ fields:
           Date de facture, Date de la facture, Date facture, Date de facturation, Date d'émission, Factuurdatum,
           Fecha de factura, Fecha factura, Fecha de emisión, Fecha de expedición, Data fattura, Data di emissione, Data documento]
       - labels: [Date, Dated, Date/time, Datum, Fecha, Data, 日期]
-      - pattern: '(?i)\b(?:invoice|rechnung|handelsrechnung|facture|factuur|factura|fattura)\b.{0,40}\b(?:of|dated|vom|du|van|del|de) (\d.{5,20})'
+      - pattern: '(?i)(?:invoice|rechnung|gutschrift|facture|factuur|factura|fattura)\)?(?: \(\w+\))? (?:[#n]\S{0,6} ?)?\S*\d\S* (?:of|dated|vo[mn]|du|van|del?) (\d.{5,20})'
+      - pattern: '(?:^|\s)(\d[\w/.-]{5,11}) (?:\(\w+\) )?\d\d? ?: ?\d\d' # a till's time stamp
       - pick: only
 
   currency:
     type: currency
     data: [InvoiceCurrencyCode, DocumentCurrencyCode]
     find:
-      - labels: [Currency, Invoice currency, Währung, Devise, Valuta, Munteenheid, Moneda, Divisa, 币种, 币别, 货币]
+      - labels: [Currency, Invoice currency, Währung, Rechnungswährung, Devise, Valuta, Munteenheid, Moneda, Divisa, 币种, 币别, 货币]
       - of: total
       - pick: commonest
 
@@ -99,31 +104,39 @@ fields:
       - labels: [小写, 价税合计, 价税合计大写, 价税合计小写]
         look: right
         pick: only
+      - labels: [Total, Net total, Subtotal, Total after, Rounding, Amount to be paid, Amount due, Balance due, Due, To pay]
+        look: right
+        pattern: '^\D{0,4}[1-9][\d,]*\.\d[05]\s*$'
+        under: [Rounding, Rounding adj, Round adj]
       - labels: [
-          Rounded total, Total rounded, Total after rounding, Total after adj, Total after adj incl GST, Total amount rounded, Final total,
+          Rounded total, Total rounded, Net total rounded, Total after rounding, Total after, Total after adj, Total after adj incl GST, Total amount rounded, Final total,
           Grand total, Invoice total, Total invoice amount, Total invoice value, Invoice amount, Total payable, Total amount payable, Total amt payable, Nett total,
-          Rechnungsbetrag, Gesamtbetrag, Bruttosumme, Bruttobetrag, Gesamtsumme, Endbetrag, Summe brutto, Gesamt brutto,
+          Rechnungsbetrag, Gesamtbetrag, Bruttosumme, Bruttobetrag, Gesamtsumme, Endbetrag, Summe brutto, Rechnungssumme, Rechnungssumme brutto, Gesamt brutto,
           Total TTC, Montant total TTC, Montant TTC, Factuurbedrag, Factuurtotaal, Totaalbedrag, Total factura, Importe total,
           Totale fattura, Totale documento]
         pick: last
       - labels: [
           Total, Total amount, Total amt, Total for this invoice, Total incl, Total inc, Total including, Total inclusive, Total incl VAT, Total inc VAT,
           Total including VAT, Total incl tax, Total including tax, Total with tax, Total incl GST, Total inc GST, Total including GST,
-          Total inclusive GST, Total inclusive of GST, Total incl of GST, Total with GST, Total sales, Total sales inclusive of GST,
+          Total GST incl, Total GST inclusive, Total VAT incl, Total tax incl, Total includes GST, Total inclusive GST, Total inclusive of GST, Total incl of GST, Total with GST, Total sales, Total sales inclusive of GST,
           Total sales inclusive GST, Total sales incl GST, Total amt incl GST, Total amount incl GST, Gross total, Gross amount,
-          Summe, Gesamt, Brutto, Gesamtpreis, Total inkl MwSt, Gesamt inkl MwSt, Summe inkl MwSt, Totaal, Totaal incl BTW, Totaal inclusief BTW,
+          Summe, Gesamt, Brutto, Gesamtpreis, Total inkl MwSt, Gesamt inkl MwSt, Summe inkl MwSt, Summe inkl USt, Totaal, Totaal incl BTW, Totaal inclusief BTW,
           Montant total, Total IVA incluido, Totale, Totale complessivo, 总计, 总金额, 总额]
         pick: last
       - labels: [
-          Total due, Total amount due, Amount due, Balance due, Amount payable, Total to pay, To pay, Amount to be paid, Net total, Net amt,
+          Total due, Total amount due, Amount due, Amt due, Balance due, Amount payable, Total to pay, To pay, Amount to be paid, Net total, Net amt,
           Zahlbetrag, Zu zahlen, Net à payer, Total à payer, Montant à payer, Somme à payer, À payer, Te betalen, Totaal te betalen,
           Total a pagar, Totale da pagare, Netto a pagare, 应付金额, 应收金额, 实付金额, 应付, 应收]
         pick: last
       - labels: [合计, 金额合计]
         look: right
         pick: last
-      - labels: [Total paid, Amount paid, Amount]
+      - labels: [Total paid, Amount paid, Amount, Due]
         look: right
+        pick: last
+      - labels: [Subtotal] # all that some tills print before the payment
+        look: right
+        above: [Cash, Change]
         pick: last
       - pattern: &yuan '¥ ?-?\d[\d,]*\.\d\d|[壹贰叁肆伍陆柒捌玖拾][零壹贰叁肆伍陆柒捌玖拾佰仟万亿]*[圆元].*'
         under: &vat_items [税率, 规格型号, 单价]
@@ -142,7 +155,7 @@ fields:
           Total excl, Total excluding, Total excl VAT, Total ex VAT, Total excluding VAT, Total excl tax, Total excluding tax, Total before tax,
           Total without tax, Total excl GST, Total excluding GST, Total sales excluding GST, Total exclude GST, Total net, Total net amount,
           Untaxed amount, Net amount, Taxable amount, 合计金额, 不含税金额,
-          Nettobetrag, Nettosumme, Summe netto, Gesamt netto, Gesamtbetrag netto, Rechnungsbetrag netto, Netto, Rechnungssumme ohne USt,
+          Nettobetrag, Nettosumme, Summe netto, Rechnungssumme netto, Nettowert, Gesamt netto, Gesamtbetrag netto, Rechnungsbetrag netto, Netto, Rechnungssumme ohne USt,
           Gesamt ohne MwSt, Total ohne MwSt, Summe ohne MwSt,
           Total HT, Montant HT, Total net HT, Montant total HT, Total hors taxes, Exclusief BTW, Excl BTW, Totaal excl BTW, Totaal exclusief BTW,
           Base imponible, Total sin IVA, Imponibile, Totale imponibile]
@@ -165,14 +178,18 @@ fields:
         column: 2
         under: [税率, 税额]
       - labels: [
-          Total tax, Total taxes, Tax total, Total VAT, VAT total, Total GST, Total tax amount, Total VAT amount, 合计税额, 增值税税额,
-          Steuerbetrag, Summe MwSt, Summe USt, Total TVA, Montant total TVA, Totaal BTW, Total IVA, Totale IVA, Totale imposta]
+          Total tax, Total taxes, Tax total, Total VAT, VAT total, Total GST, Total includes, Total included, Included in total, Total tax amount, Total VAT amount, 合计税额, 增值税税额,
+          Steuerbetrag, Summe MwSt, Summe USt, MwSt gesamt, USt gesamt, Total TVA, Montant total TVA, Totaal BTW, Total IVA, Totale IVA, Totale imposta]
         pick: last
       - labels: &taxes [
           Tax, Taxes, Tax amount, Sales tax, VAT, VAT amount, GST, GST amount, GST amt, GST payable, HST, CGST, SGST, IGST, 税额,
-          MwSt, USt, Mehrwertsteuer, Umsatzsteuer, zzgl MwSt, zzgl USt, inkl MwSt, enthaltene MwSt, MwSt-Betrag, USt-Betrag,
+          MwSt, USt, Mehrwertsteuer, Umsatzsteuer, zzgl MwSt, zzgl USt, zuzügl MwSt, zuzügl USt, zuzüglich MwSt, zuzüglich USt, inkl MwSt, enthaltene MwSt, MwSt-Betrag, USt-Betrag,
           TVA, Montant TVA, Montant de la TVA, Dont TVA, BTW, BTW-bedrag, IVA, Cuota IVA, Importe IVA, Imposta]
+        look: right
         pick: last
+      - labels: *taxes
+        look: below
+        confirm: true
       - labels: *taxes # one line for each rate
         look: right
         pick: sum
@@ -201,7 +218,7 @@ fields:
         pick: second
       - labels: *seller
         look: [below, right]
-        pattern: &name_line '^(\pL[^\t:]{2,80})(?:\t|$)'
+        pattern: &name_line '^(\pL[^\t:]{2,80})(?:\t[^:]|\t?$)'
       - pattern: '^(?:名?称:?)?(\p{Han}[\p{Han}() ]{3,40}(?:公司|厂|店|中心))$'
         under: *vat_total
       - pattern: '^(\pL[\pL\d&''.,()/ -]{1,60}?[ ,.](?:GmbH(?: & Co\.? KG)?|AG|KG|UG|SAS|SARL|S\.A\.(?:[SU]\.)?|S\.L\.|S\.r\.l\.|S\.p\.A\.|B\.?V\.?|N\.V\.|(?i:Inc\.?|LLC|LLP|Ltd\.?|Limited|PLC|Corp\.?|Corporation|Bhd\.?|S/B)))(?:$|[ ,(])'
@@ -237,7 +254,6 @@ fields:
           USt-IdNr, USt-ID, USt-Ident-Nr, UID, UID-Nr, Umsatzsteuer-ID, Umsatzsteuer-Identifikationsnummer, MwSt-Nr,
           TVA, N° TVA, No TVA, N° de TVA, Numéro de TVA, TVA intracommunautaire, N° TVA intracommunautaire, N° de TVA intracommunautaire, TVA intra,
           BTW, BTW-nummer, BTW-nr, BTW-id, NIF, CIF, NIF/CIF, Partita IVA, P. IVA]
-        look: right
         pattern: &vat_id '^(\d\d-\d{7}|CHE[\d. -]{9,13}\d|(?:[A-Z]{2} ?)?[A-Z]{0,2}\d[\dA-Z]{7,15}|[A-Z]{2} ?U?\d{2,4}(?:[ .]\d{2,9}){1,4}(?:[ .]?B\.?\d\d)?|\d{2,3}(?: \d{2,4}){2,3})(?:[^\w,]|, |$)'
         outside: buyer
       - labels: [Steuernummer, Steuer-Nr, St-Nr]
@@ -284,7 +300,7 @@ fields:
         above: *vat_items
         outside: seller
       - labels: [
-          Customer VAT, Customer VAT number, Customer VAT no, Customer VAT ID, Your VAT number, Your VAT no, Your VAT ID, Buyer VAT number, Customer tax ID,
+          N° TVA client, Customer VAT, Customer VAT number, Customer VAT no, Customer VAT ID, Your VAT number, Your VAT no, Your VAT ID, Buyer VAT number, Customer tax ID,
           Ihre USt-IdNr, Ihre USt-ID, Votre n° TVA, Votre n° de TVA, TVA client, Uw BTW-nummer, Uw BTW-nr, NIF cliente, P. IVA cliente]
         pattern: *vat_id
       - labels: *vat_id_labels

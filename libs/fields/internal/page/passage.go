@@ -60,17 +60,14 @@ func (p *Page) Right(label *Hit) *Passage {
 	return s
 }
 
-// Below returns the row that starts under a label, and the row under that. Either may be nil.
-func (p *Page) Below(label *Hit) (first, second *Passage) {
-	const linesDown = 2.6
-	c := p.under(label.cell.area, linesDown)
-	if c == nil {
-		return nil, nil
+// Below returns the first rows of the block under a label.
+func (p *Page) Below(label *Hit) []*Passage {
+	const rows, linesDown = 4, 2.6
+	var block []*Passage
+	for c := p.under(label.cell.area, linesDown); c != nil && len(block) < rows; c = p.under(c.area, linesDown) {
+		block = append(block, p.row(c, 0))
 	}
-	if next := p.under(c.area, linesDown); next != nil {
-		second = p.row(next, 0)
-	}
-	return p.row(c, 0), second
+	return block
 }
 
 func (p *Page) row(c *Cell, start int) *Passage {

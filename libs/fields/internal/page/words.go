@@ -101,6 +101,12 @@ func (h *Hit) Closed() bool {
 	}
 }
 
+// IsChinese is true of a word that needs no space or colon to end it.
+func (h *Hit) IsChinese() bool {
+	last, _ := utf8.DecodeLastRuneInString(h.cell.Text[:h.end])
+	return value.IsHan(last)
+}
+
 // Heads is true of a word with nothing after it in its cell but punctuation and remarks.
 func (h *Hit) Heads() bool {
 	rest := h.cell.Text[h.end:]

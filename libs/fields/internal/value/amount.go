@@ -127,7 +127,8 @@ func (c *cursor) signAfter(signed bool) string {
 // endsAmount is false before what turns a number into a rate, a date, a time or a quantity.
 func (c *cursor) endsAmount(bare bool) bool {
 	ahead := *c
-	if ahead.markBeforeDigit("/:-") && bare || ahead.take("*") && bare {
+	// A stray mark between digits is a decimal point that OCR misread.
+	if ahead.markBeforeDigit("/:-") && bare || ahead.markBeforeDigit(":>;*") || ahead.take("*") && bare {
 		return false
 	}
 	ahead.take(" ")

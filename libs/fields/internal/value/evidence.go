@@ -30,7 +30,7 @@ var clues = cluesOf(map[string]clue{
 	"eur euro euros":                              {habits: DayFirst},
 	"gbp kingdom england":                         {habits: DayFirst | DecimalPoint},
 	"inr rs gstin india":                          {habits: DayFirst | DecimalPoint},
-	"rm myr ringgit malaysia sdn bhd jalan":       {DayFirst | DecimalPoint, "MYR"},
+	"rm myr ringgit malaysia sdn bhd jalan lumpur":       {DayFirst | DecimalPoint, "MYR"},
 	"aud australia australian abn":                {DayFirst | DecimalPoint, "AUD"},
 	"nzd zealand":                                 {DayFirst | DecimalPoint, "NZD"},
 	"sgd singapore":                               {DayFirst | DecimalPoint, "SGD"},
