@@ -6,6 +6,7 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/archive"
 	"github.com/docmesh/docmesh/libs/parsers/mail"
 	"github.com/docmesh/docmesh/libs/parsers/markup"
+	"github.com/docmesh/docmesh/libs/parsers/ooxml"
 	"github.com/docmesh/docmesh/libs/parsers/ofd"
 	"github.com/docmesh/docmesh/libs/parsers/pdf"
 	"github.com/docmesh/docmesh/libs/parsers/picture"
@@ -24,6 +25,9 @@ var registry = walk.Registry{
 	picture.BMP,
 	picture.WebP,
 	picture.GIF,
+	ooxml.DOCX,
+	ooxml.XLSX,
+	ooxml.PPTX,
 	mail.MSG,
 	archive.ZIP,
 

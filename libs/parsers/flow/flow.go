@@ -3,6 +3,8 @@ package flow
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/parsers/format"
@@ -11,9 +13,6 @@ import (
 const (
 	// pageBytes is the amount of text after which the next block starts a new page.
 	pageBytes = 32 << 10
-	// blockBytes is the length past which one block is cut, so that no page is unbounded.
-	blockBytes = 96 << 10
-
 	deepestHeading = 6
 )
 
@@ -32,14 +31,11 @@ type Builder struct {
 	// captured holds the text of the open captures, each beginning at an offset in captures.
 	captured []byte
 	captures []int
-
-	pictures    map[string]format.Opener
-	pictureSeen int
 }
 
 // New returns a Builder that reports its pages to out.
 func New(out format.Output) *Builder {
-	return &Builder{out: out, pictures: map[string]format.Opener{}}
+	return &Builder{out: out}
 }
 
 // Heading adds a heading; level 1 is the highest.
@@ -56,9 +52,12 @@ func (b *Builder) Heading(level int, text string) {
 
 // Paragraph adds running text, whose line breaks and tabs are kept.
 func (b *Builder) Paragraph(text string) {
-	if text = b.admit(text); text != "" {
-		b.addParagraph(text)
+	if text = b.admit(text); text == "" {
+		return
 	}
+	b.beginBlock()
+	b.addLine(text)
+	b.markdown = append(appendEscaped(b.markdown, text, "  \n"), '\n')
 }
 
 // Code adds text whose spacing matters.
@@ -81,7 +80,7 @@ func (b *Builder) Item(depth int, label, text string) {
 	if label == "" {
 		shown, marker = "•", "-"
 	}
-	line := b.admit(shown + " " + strings.TrimSpace(text))
+	line := b.admit(Labelled(shown, text))
 	if line == "" {
 		return
 	}
@@ -106,6 +105,31 @@ func (b *Builder) Item(depth int, label, text string) {
 	b.markdown = append(b.markdown, strings.Repeat(" ", indent)...)
 	b.markdown = append(append(b.markdown, marker...), ' ')
 	b.markdown = append(appendEscaped(b.markdown, body, "<br>"), '\n')
+}
+
+// Labelled puts a list or clause number before its text. Chinese punctuation needs no space after it.
+func Labelled(label, text string) string {
+	last, _ := utf8.DecodeLastRuneInString(label)
+	if label == "" || last >= '、' && unicode.IsPunct(last) {
+		return label + strings.TrimSpace(text)
+	}
+	return label + " " + strings.TrimSpace(text)
+}
+
+// Picture offers an inline picture for OCR, and returns the marks to put at its place in
+// the text of a later block.
+func (b *Builder) Picture(open format.Opener) (marks string) {
+	if b.err == nil {
+		marks, b.err = b.out.Picture(open)
+	}
+	return marks
+}
+
+// Attachment ends the page and adds the pages of an embedded file.
+func (b *Builder) Attachment(name string, open format.Opener) {
+	if b.Break(); b.err == nil {
+		b.err = b.out.Attachment(name, open)
+	}
 }
 
 // Capture diverts the blocks that follow, until Captured, into plain text. It is how a table
@@ -151,46 +175,20 @@ func (b *Builder) Close() error {
 	return b.err
 }
 
-// admit returns a block's text ready for the page, or "" if the block is blank or has been
-// dealt with: captured, or so long that it was added in pieces.
+// admit makes room for a block and returns its text, or "" if it is blank or was captured.
 func (b *Builder) admit(text string) string {
-	text = trimBlock(clean(text))
+	// The first line keeps its indentation.
+	text = strings.TrimLeft(strings.TrimRightFunc(withLineFeeds(text), unicode.IsSpace), "\n")
 	switch {
 	case text == "" || b.err != nil:
 		return ""
 	case len(b.captures) > 0:
 		b.captured = append(append(b.captured, text...), '\n')
 		return ""
-	case len(text) > blockBytes:
-		b.addPieces(text)
-		return ""
-	}
-	return b.place(text)
-}
-
-// place makes room for text and offers its pictures. They belong to the next page that the
-// Output receives, so the page cannot be cut between here and the text's arrival on it.
-func (b *Builder) place(text string) string {
-	if len(b.text) >= pageBytes {
+	case len(b.text) >= pageBytes:
 		b.EndPage()
 	}
-	return trimBlock(b.offerPictures(text))
-}
-
-func (b *Builder) addPieces(text string) {
-	for text != "" && b.err == nil {
-		end := cutPoint(text)
-		if piece := b.place(text[:end]); piece != "" {
-			b.addParagraph(piece)
-		}
-		text = text[end:]
-	}
-}
-
-func (b *Builder) addParagraph(text string) {
-	b.beginBlock()
-	b.addLine(text)
-	b.markdown = append(appendEscaped(b.markdown, text, "  \n"), '\n')
+	return text
 }
 
 func (b *Builder) addLine(text string) {
@@ -208,4 +206,15 @@ func (b *Builder) beginBlock() {
 
 func withoutLastBreak(lines []byte) string {
 	return string(lines[:max(0, len(lines)-1)])
+}
+
+var otherLineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\v", "\n", "\f", "\n")
+
+func withLineFeeds(text string) string {
+	for i := range len(text) {
+		if c := text[i]; c >= '\v' && c <= '\r' {
+			return otherLineBreaks.Replace(text)
+		}
+	}
+	return text
 }

@@ -1,9 +1,6 @@
 package flow
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // table is the Markdown of the open table. Its header must be as wide as its widest row,
 // which is known only at the end.
@@ -23,14 +20,14 @@ var onOneLine = strings.NewReplacer("\n", " ", "\t", " ")
 func (b *Builder) Row(cells []string) {
 	row, size := b.table.cells[:0], 0
 	for _, cell := range cells {
-		cell = strings.TrimSpace(clean(cell))
+		cell = strings.TrimSpace(withLineFeeds(cell))
 		row, size = append(row, cell), size+len(cell)
 	}
 	b.table.cells = row
 	if size == 0 || b.err != nil {
 		return
 	}
-	if len(b.captures) > 0 || size > blockBytes {
+	if len(b.captures) > 0 {
 		b.Paragraph(strings.Join(row, "\t"))
 		return
 	}
@@ -40,16 +37,8 @@ func (b *Builder) Row(cells []string) {
 		b.EndPage()
 		b.table.continuesEarlier = open
 	}
-	if b.pictureSeen > 0 {
-		for i, cell := range row {
-			row[i] = strings.TrimSpace(b.offerPictures(cell))
-		}
-	}
-	for len(row) > 0 && row[len(row)-1] == "" {
+	for row[len(row)-1] == "" {
 		row = row[:len(row)-1]
-	}
-	if len(row) == 0 {
-		return
 	}
 	if b.table.width == 0 {
 		b.beginBlock()
@@ -90,7 +79,6 @@ func (b *Builder) EndTable() {
 
 // add appends a row. The first is the header, unless the table began on an earlier page.
 func (t *table) add(row []string) {
-	t.rows = slices.Grow(t.rows, 4*len(row))
 	for _, cell := range row {
 		t.rows = append(t.rows, "| "...)
 		t.rows = append(appendInline(t.rows, cell, "<br>"), ' ')

@@ -12,6 +12,7 @@ import (
 
 	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/parsers/format"
+	"github.com/docmesh/docmesh/libs/parsers/office"
 	"github.com/docmesh/docmesh/libs/parsers/xmlscan"
 )
 
@@ -28,7 +29,7 @@ type Package struct {
 func Open(file format.File) (*Package, error) {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, damaged("its zip directory is missing")
+		return nil, office.Damaged("its zip directory is missing")
 	}
 	p := &Package{parts: make(map[string]*zip.File, len(archive.File)), limit: file.Limits.Expansion}
 	for _, part := range archive.File {
@@ -60,15 +61,15 @@ func (p *Package) Open(name string) (io.ReadCloser, error) {
 	part := p.find(name)
 	switch {
 	case part == nil:
-		return nil, damaged("one of its parts is missing")
+		return nil, office.Damaged("one of its parts is missing")
 	case part.Flags&encryptedFlag != 0:
-		return nil, fault.New(fault.Encrypted, "the file is protected by a password; send a copy saved without one")
+		return nil, office.Protected()
 	case part.UncompressedSize64 > uint64(max(p.limit-p.unpacked, 0)):
 		return nil, p.tooLarge()
 	}
 	content, err := part.Open()
 	if err != nil {
-		return nil, damaged("one of its parts cannot be unpacked")
+		return nil, office.Damaged("one of its parts cannot be unpacked")
 	}
 	return &partReader{ReadCloser: content, of: p}, nil
 }
@@ -90,7 +91,7 @@ func (p *Package) Scan(name string, read func(*xmlscan.Scanner)) error {
 		read(scanner)
 	}
 	if errors.Is(scanner.Err(), xmlscan.ErrMalformed) {
-		return damaged("one of its parts is not well-formed XML")
+		return office.Damaged("one of its parts is not well-formed XML")
 	}
 	if scanner.Err() != nil {
 		return scanner.Err()
@@ -110,7 +111,7 @@ func (p *Package) Unmarshal(name string, into any) error {
 	decoder := xml.NewDecoder(xmlscan.UTF8(part))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	if err = decoder.Decode(into); err != nil && fault.From(err) == nil {
-		return damaged("one of its parts is not well-formed XML")
+		return office.Damaged("one of its parts is not well-formed XML")
 	}
 	return err
 }
@@ -125,10 +126,6 @@ func normalize(name string) string {
 	return path.Clean("/" + strings.ReplaceAll(name, `\`, "/"))[1:]
 }
 
-func damaged(symptom string) error {
-	return fault.New(fault.Corrupt, "the file is damaged or cut short (%s); save or download it again and resend it", symptom)
-}
-
 type partReader struct {
 	io.ReadCloser
 	of *Package
@@ -140,7 +137,7 @@ func (r *partReader) Read(buffer []byte) (int, error) {
 		return 0, r.of.tooLarge()
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		return n, damaged("one of its parts cannot be unpacked")
+		return n, office.Damaged("one of its parts cannot be unpacked")
 	}
 	return n, err
 }
