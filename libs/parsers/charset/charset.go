@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -127,5 +128,11 @@ func Read(file format.File, declared string) (string, error) {
 	case strings.Trim(text, " \t\r\n\f\x00\x1a\u00a0\u3000") == "":
 		return "", fault.New(fault.Empty, "the file holds only white space; check that the right file was sent")
 	}
+	if strings.Contains(text, "\x1b[") {
+		text = colourCode.ReplaceAllString(text, "")
+	}
 	return text, nil
 }
+
+// colourCode matches what a terminal's output leaves in a file.
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")

@@ -68,7 +68,7 @@ func TestBodyOnlyInRTF(t *testing.T) {
 	doc := parse(t, string(ole.Write(fixed(32), stream("10090102", compressedRTF))))
 	assert.Equal(t, `{\rtf1\ansi Pay Pay}`, doc.Text())
 
-	doc = parse(t, string(ole.Write(fixed(32), stream("10090102", "no such method of packing"))))
+	doc = parse(t, string(ole.Write(fixed(32), unicodeStream("0037", "Subject"), stream("10090102", "no such method of packing"))))
 	require.Len(t, doc.Members, 1)
 	assert.Equal(t, fault.Corrupt, doc.Members[0].Error.Code)
 }

@@ -83,10 +83,22 @@ func WriteHTML(pages *flow.Builder, source string, pictures func(address string)
 	return pages.Err()
 }
 
+// Generated pages open these on every line and never close them. The text is the same without them.
+var (
+	inlineWrapper = regexp.MustCompile(`(?i)</?(font|span|a|b|i|u|em|strong|small|nobr)(\s[^<>]*)?>`)
+	blockWrapper  = regexp.MustCompile(`(?i)</?(div|blockquote|center)(\s[^<>]*)?>`)
+)
+
 func parseTree(source string) (*html.Node, error) {
-	root, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
+	parse := func(source string) (*html.Node, error) {
+		return html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
+	}
+	// Any text is HTML, so the parser fails only at its bound on open elements.
+	root, err := parse(source)
 	if err != nil {
-		// Any text is HTML, so the parser fails only at its bound on open elements.
+		root, err = parse(blockWrapper.ReplaceAllString(inlineWrapper.ReplaceAllString(source, ""), "<p>"))
+	}
+	if err != nil {
 		return nil, fault.New(fault.TooLarge, "the page nests more than 512 elements; print it to PDF and send that")
 	}
 	return root, nil

@@ -44,16 +44,18 @@ const sheet = `<?xml version="1.0"?><Workbook xmlns="urn:schemas-microsoft-com:o
 
 func TestTypeAndText(t *testing.T) {
 	for name, test := range map[string]struct{ source, docType, text string }{
-		"spaces":             {"<p>in<b>line</b>\n  text&nbsp;here<br> 合同\n条款", "html", "inline text here\n合同条款"},
-		"a layout table":     {"<table><tr><td>menu<td><table><tr><td>a<td>b</table></table>", "html", "menu\na\tb"},
-		"filled forms":       {"<form>Name<input value=Ann><input type=hidden value=x><input type=checkbox checked><select><option>a<option selected>b</select>", "html", "Name Ann ☒ b"},
-		"a declared charset": {"<html><meta charset=windows-1251><p>\xd1\xf7\xb8\xf2", "html", "Счёт"},
-		"no declaration":     {"<html><p>\xb2\xc9\xb9\xba\xba\xcf\xcd\xac", "html", "采购合同"},
-		"XHTML":              {`<?xml version="1.0"?><html><head><title/><script src="a.js"/></head><body>text</body></html>`, "html", "text"},
-		"XML":                {`<order id="7" xmlns="urn:x"><item>nut</item> <note>a <b>big</b> one &amp; <![CDATA[<more>]]></note></order>`, "xml", "id: 7\nnut\na big one & <more>"},
-		"XML in GBK":         {"<?xml version='1.0' encoding='GBK'?><a>\xba\xcf\xcd\xac</a>", "xml", "合同"},
-		"a simple entity":    {`<?xml version="1.0"?><!DOCTYPE a [<!ENTITY co "Acme"><!ENTITY two "&co;&co;">]><a>&co; &two;</a>`, "xml", "Acme &two;"},
-		"Excel's XML":        {sheet, "xml", "May\na\t\t7"},
+		"spaces":              {"<p>in<b>line</b>\n  text&nbsp;here<br> 合同\n条款", "html", "inline text here\n合同条款"},
+		"a layout table":      {"<table><tr><td>menu<td><table><tr><td>a<td>b</table></table>", "html", "menu\na\tb"},
+		"filled forms":        {"<form>Name<input value=Ann><input type=hidden value=x><input type=checkbox checked><select><option>a<option selected>b</select>", "html", "Name Ann ☒ b"},
+		"a declared charset":  {"<html><meta charset=windows-1251><p>\xd1\xf7\xb8\xf2", "html", "Счёт"},
+		"no declaration":      {"<html><p>\xb2\xc9\xb9\xba\xba\xcf\xcd\xac", "html", "采购合同"},
+		"tags never closed":   {strings.Repeat("<div><font>a", 600), "html", strings.Repeat("a\n", 599) + "a"},
+		"text after the root": {"<?xml version='1.0'?><a>one</a> two", "xml", "one\ntwo"},
+		"XHTML":               {`<?xml version="1.0"?><html><head><title/><script src="a.js"/></head><body>text</body></html>`, "html", "text"},
+		"XML":                 {`<order id="7" xmlns="urn:x"><item>nut</item> <note>a <b>big</b> one &amp; <![CDATA[<more>]]></note></order>`, "xml", "id: 7\nnut\na big one & <more>"},
+		"XML in GBK":          {"<?xml version='1.0' encoding='GBK'?><a>\xba\xcf\xcd\xac</a>", "xml", "合同"},
+		"a simple entity":     {`<?xml version="1.0"?><!DOCTYPE a [<!ENTITY co "Acme"><!ENTITY two "&co;&co;">]><a>&co; &two;</a>`, "xml", "Acme &two;"},
+		"Excel's XML":         {sheet, "xml", "May\na\t\t7"},
 		"Word's XML": {`<?xml version="1.0"?><w:wordDocument xmlns:w="http://schemas.microsoft.com/office/word/2003/wordml"><w:p><w:r w:x="1"><w:t>con</w:t></w:r>
 			<w:r><w:delText>old</w:delText></w:r><w:r><w:t>tract</w:t></w:r></w:p></w:wordDocument>`, "xml", "contract"},
 		"text that starts with a bracket": {"<ann> hello\n<bob> hi", "txt", "<ann> hello\n<bob> hi"},
@@ -89,7 +91,7 @@ func TestRefusals(t *testing.T) {
 	for source, code := range map[string]fault.Code{
 		`<?xml version="1.0"?><a><b>cut sh`:                     fault.Corrupt,
 		`<svg xmlns="http://www.w3.org/2000/svg"><path/></svg>`: fault.Unsupported,
-		strings.Repeat("<div>", 5000):                           fault.TooLarge,
+		strings.Repeat("<ul><li>", 5000):                        fault.TooLarge,
 	} {
 		assert.Equal(t, code, parsertest.Refusal(t, parsertest.File([]byte(source)), formats...).Code, "%.30s", source)
 	}

@@ -35,8 +35,13 @@ func isXML(file format.File) bool {
 		return true
 	}
 	root := rootElement.FindStringSubmatch(head)
-	return root != nil && !file.HasExtension(".txt") &&
-		(file.HasExtension(".xml") || strings.Contains(root[2], "xmlns") || strings.Contains(head, "</"))
+	if root == nil || file.HasExtension(".txt") {
+		return false
+	}
+	tail := make([]byte, min(file.Size(), 256))
+	n, _ := file.ReadAt(tail, file.Size()-int64(len(tail))) // What is not read matches nothing.
+	return file.HasExtension(".xml") || strings.Contains(root[2], "xmlns") ||
+		strings.HasSuffix(strings.TrimSpace(strings.ReplaceAll(string(tail[:n]), "\x00", "")), "</"+root[1]+">")
 }
 
 func parseXML(file format.File, out format.Output) error {
@@ -78,6 +83,7 @@ func feed(decoder *xml.Decoder, sink xmlSink, pages *flow.Builder) error {
 	for pages.Err() == nil {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
+			sink.end("") // Text may follow the root element.
 			return nil
 		} else if err != nil {
 			return err

@@ -23,6 +23,7 @@ func parse(t *testing.T, name, text string) *document.Document {
 func TestTypeAndText(t *testing.T) {
 	for name, test := range map[string]struct{ name, content, docType, text string }{
 		"line ends":               {"a.txt", "\r\none\r\ntwo\rthree\x1a", "txt", "one\ntwo\nthree"},
+		"colour codes":            {"", "\x1b[32mpaid\x1b[0m", "txt", "paid"},
 		"prose with commas":       {"", "Dear Ann, hello\nYours, Bob\n", "txt", "Dear Ann, hello\nYours, Bob"},
 		"a signature by chance":   {"", "MZ Holdings owes 5", "txt", "MZ Holdings owes 5"},
 		"a mention of PDF":        {"", "Files start with %PDF-1.7 or so", "txt", "Files start with %PDF-1.7 or so"},

@@ -73,6 +73,12 @@ func identify(file format.File) (types []string, start int64, err error) {
 		return nil, 0, err
 	}
 	types = lineage(head)
+	// The library finds a PDF anywhere near the start, even as the first member of a TAR or RAR file.
+	if at := bytes.Index(head, []byte("%PDF-")); types[0] == mimePDF && at > 0 {
+		if outer := lineage(head[:at]); !slices.Contains(junkTypes, outer[0]) {
+			types = outer
+		}
+	}
 	switch {
 	case slices.Contains(types, mimeZIP):
 		mime, err := zipType(file)
@@ -82,8 +88,7 @@ func identify(file format.File) (types []string, start int64, err error) {
 		return []string{mime}, 0, err
 	case types[0] == mimePDF && bytes.HasPrefix(bytes.TrimLeft(head, "\uFEFF \t\r\n"), []byte("%PDF-")):
 		return types, 0, nil
-	case slices.Contains([]string{mimePDF, mimeText, mimeUnknown, "text/html"}, types[0]):
-		// Web servers and mail gateways leave headers and warnings in front of a PDF.
+	case types[0] == mimePDF || slices.Contains(junkTypes, types[0]):
 		if at := pdfHeader.FindIndex(head); at != nil {
 			tail, err := readAt(file, max(0, file.Size()-16), 16)
 			if err != nil || bytes.Contains(tail, []byte("%%EOF")) {
@@ -103,6 +108,9 @@ func identify(file format.File) (types []string, start int64, err error) {
 	}
 	return append(types, mimeText), 0, nil
 }
+
+// junkTypes are those of the headers and warnings that web servers leave in front of a PDF.
+var junkTypes = []string{mimeText, mimeUnknown, "text/html"}
 
 // drawingsInText are written in ASCII, but reading them as text would give their code and not their words.
 var drawingsInText = []string{"image/svg+xml", "application/postscript", "image/vnd.dxf", "image/x-xpixmap", "application/vnd.fdf"}

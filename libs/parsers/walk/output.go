@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/fault"
@@ -43,8 +44,8 @@ func (o *output) read(file format.File) (docType string, err error) {
 	if err := o.guard(found.Name, func() error { return found.Parse(file, o) }); err != nil {
 		return found.Name, err
 	}
-	if len(o.doc.Pages) == pages {
-		return found.Name, nothingRead(found.Name, o.doc.Members[members:])
+	if err := nothingRead(found.Name, o.doc.Pages[pages:], o.doc.Members[members:]); err != nil {
+		return found.Name, err
 	}
 	for _, datum := range o.data {
 		if datum.Page >= 1 && datum.Page <= len(o.numbers) {
@@ -57,14 +58,21 @@ func (o *output) read(file format.File) (docType string, err error) {
 	return found.Name, nil
 }
 
-// nothingRead names the cause that hides the most from the user.
-func nothingRead(docType string, members []document.Member) error {
+// nothingRead fails a file without pages, or with only blank ones beside members that
+// failed. Of their causes it names the one that hides the most from the user.
+func nothingRead(docType string, pages []document.Page, members []document.Member) error {
+	if slices.ContainsFunc(pages, func(page document.Page) bool { return len(page.Scans) > 0 || strings.TrimSpace(page.Text) != "" }) {
+		return nil
+	}
 	for _, code := range []fault.Code{fault.TooLarge, fault.Encrypted, fault.Corrupt, fault.Unsupported, fault.Empty} {
 		for _, member := range members {
 			if member.Error != nil && member.Error.Code == code {
 				return document.NoMemberRead(member.Error)
 			}
 		}
+	}
+	if len(pages) > 0 {
+		return nil
 	}
 	return fault.New(fault.Empty, "the %s file has no content; check that the right file was sent", docType)
 }

@@ -10,8 +10,11 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/format"
 )
 
-// memoryBytes is the size above which an embedded file is kept on disk.
-const memoryBytes = 32 << 20
+const (
+	glanceBytes = 4 * headBytes
+	// memoryBytes is the size above which an embedded file is kept on disk.
+	memoryBytes = 32 << 20
+)
 
 // unpack gives use random access to an embedded file.
 func (w *walk) unpack(name string, open format.Opener, use func(format.File) error) error {
@@ -24,17 +27,22 @@ func (w *walk) unpack(name string, open format.Opener, use func(format.File) err
 		metered := &meter{source: source, walk: w}
 
 		var head bytes.Buffer
-		if _, err := io.CopyN(&head, metered, memoryBytes); errors.Is(err, io.EOF) {
+		for _, size := range []int64{glanceBytes, memoryBytes} {
+			_, err := io.CopyN(&head, metered, size-metered.size)
 			content := io.NewSectionReader(bytes.NewReader(head.Bytes()), 0, metered.size)
-			return use(format.File{SectionReader: content, Name: name, Limits: w.limits})
-		} else if err != nil {
-			return err
-		}
-
-		// A video, or a bomb of zeros, shows in its head that unpacking the rest is in vain.
-		start := io.NewSectionReader(bytes.NewReader(head.Bytes()), 0, metered.size)
-		if _, _, err := w.detect(format.File{SectionReader: start, Name: name, Limits: w.limits}); fault.Is(err, fault.Unsupported) {
-			return err
+			file := format.File{SectionReader: content, Name: name, Limits: w.limits}
+			if errors.Is(err, io.EOF) {
+				return use(file)
+			} else if err != nil {
+				return err
+			}
+			// A video, or a bomb of zeros, shows at a glance that unpacking the rest is in vain.
+			// A PDF behind junk is known only by its end.
+			if size == glanceBytes && !pdfHeader.Match(head.Bytes()) {
+				if _, _, err := w.detect(file); fault.Is(err, fault.Unsupported) {
+					return err
+				}
+			}
 		}
 
 		spill, err := os.CreateTemp("", "docmesh-member-")

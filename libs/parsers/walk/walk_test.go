@@ -68,6 +68,7 @@ func TestRefusalsSayWhatTheFileIs(t *testing.T) {
 		"empty: the file has no bytes":                         "",
 		"unsupported: the file is audio/wav":                   "RIFF\x24\x00\x00\x00WAVEfmt \x10\x00\x00\x00\x01\x00\x01\x00",
 		"unsupported: the file is application/vnd.rar":         "Rar!\x1a\x07\x01\x00\x01\x02\x03\x04\x05\x06",
+		"unsupported: the file is application/gzip":            "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03\x01\x20\x00%PDF-1.4\n1 0 obj\nendobj\n%%EOF",
 		"unsupported: the bytes match no known":                "\x01\x02\x03\x04\x05\x06\x07\x08",
 		"unsupported: the file is application/vnd.apple.iwork": string(parsertest.Zip(t, "Index/Document.iwa", "x", "preview.txt", "x")),
 		"corrupt: the Office or Outlook file":                  "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 and no more",
@@ -118,6 +119,17 @@ func TestMembersAreNumberedAndReadWholeOrNotAtAll(t *testing.T) {
 	assert.Equal(t, document.Member{Path: "c.zip/d", Type: "txt"}, doc.Members[3])
 }
 
+func TestABlankPageHidesNoFailure(t *testing.T) {
+	var drawing []byte
+	registry := scripted(func(out format.Output) error {
+		marks, err := out.Picture(opener(drawing))
+		return errors.Join(err, out.Page(document.Page{Text: marks}))
+	})
+	assert.Empty(t, parsertest.Parse(t, script(), registry...).Text())
+	drawing = []byte{1, 2, 3, 4, 5}
+	assert.Equal(t, fault.Unsupported, parsertest.Refusal(t, script(), registry...).Code)
+}
+
 func TestLimits(t *testing.T) {
 	inner := string(parsertest.Zip(t, "a", strings.Repeat("text ", 200)))
 	data := parsertest.Zip(t, "1.zip", inner, "2.zip", inner)
@@ -146,6 +158,15 @@ func TestALimitHoldsThoughTheParserIgnoresIt(t *testing.T) {
 		return nil
 	})
 	assert.Equal(t, fault.TooLarge, parsertest.Refusal(t, file, registry...).Code)
+}
+
+func TestAMemberOfNoKnownTypeIsNotUnpacked(t *testing.T) {
+	zeros := bytes.NewReader(make([]byte, 1<<20))
+	registry := scripted(func(out format.Output) error {
+		return out.Attachment("zeros", func() (io.ReadCloser, error) { return io.NopCloser(zeros), nil })
+	})
+	assert.Equal(t, fault.Unsupported, parsertest.Refusal(t, script(), registry...).Code)
+	assert.Greater(t, zeros.Len(), 900<<10)
 }
 
 func TestALargeMemberLeavesNoFile(t *testing.T) {
