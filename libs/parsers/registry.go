@@ -6,11 +6,14 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/archive"
 	"github.com/docmesh/docmesh/libs/parsers/mail"
 	"github.com/docmesh/docmesh/libs/parsers/markup"
-	"github.com/docmesh/docmesh/libs/parsers/ooxml"
+	"github.com/docmesh/docmesh/libs/parsers/msbinary"
+	"github.com/docmesh/docmesh/libs/parsers/odf"
 	"github.com/docmesh/docmesh/libs/parsers/ofd"
+	"github.com/docmesh/docmesh/libs/parsers/ooxml"
 	"github.com/docmesh/docmesh/libs/parsers/pdf"
 	"github.com/docmesh/docmesh/libs/parsers/picture"
 	"github.com/docmesh/docmesh/libs/parsers/plain"
+	"github.com/docmesh/docmesh/libs/parsers/rtf"
 	"github.com/docmesh/docmesh/libs/parsers/walk"
 )
 
@@ -28,6 +31,13 @@ var registry = walk.Registry{
 	ooxml.DOCX,
 	ooxml.XLSX,
 	ooxml.PPTX,
+	msbinary.DOC,
+	msbinary.XLS,
+	msbinary.PPT,
+	odf.ODT,
+	odf.ODS,
+	odf.ODP,
+	rtf.Format,
 	mail.MSG,
 	archive.ZIP,
 

@@ -12,7 +12,7 @@ import (
 
 const (
 	// pageBytes is the amount of text after which the next block starts a new page.
-	pageBytes = 32 << 10
+	pageBytes      = 32 << 10
 	deepestHeading = 6
 )
 

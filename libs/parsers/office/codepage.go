@@ -49,3 +49,17 @@ func (c CodePage) Decode(encoded []byte) string {
 	text, _ := c.Encoding().NewDecoder().Bytes(encoded) // decoders replace what they cannot read
 	return string(text)
 }
+
+// LanguageCodePage returns the code page that Windows uses for a locale.
+func LanguageCodePage(locale int) CodePage {
+	const primaryLanguage, taiwan, hongKong = 0x3FF, 0x0404, 0x0C04
+	if locale == taiwan || locale == hongKong {
+		return 950
+	}
+	return cmp.Or(languageCodePages[locale&primaryLanguage], Western)
+}
+
+var languageCodePages = map[int]CodePage{
+	0x01: 1256, 0x02: 1251, 0x04: 936, 0x05: 1250, 0x08: 1253, 0x0D: 1255, 0x0E: 1250, 0x11: 932, 0x12: 949, 0x15: 1250,
+	0x18: 1250, 0x19: 1251, 0x1B: 1250, 0x1E: 874, 0x1F: 1254, 0x22: 1251, 0x23: 1251, 0x24: 1250,
+}

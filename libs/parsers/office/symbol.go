@@ -68,3 +68,11 @@ func CheckBox(checked bool) string {
 	}
 	return "☐"
 }
+
+// Choice shows a form's drop-down list.
+func Choice(entries []string, chosen int) string {
+	if chosen < 0 || chosen >= len(entries) {
+		return ""
+	}
+	return entries[chosen]
+}

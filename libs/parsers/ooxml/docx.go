@@ -317,11 +317,8 @@ func formValue(s *xmlscan.Scanner) string {
 			}
 		}
 	}
-	switch {
-	case isBox:
+	if isBox {
 		return office.CheckBox(chosen != 0)
-	case chosen >= 0 && chosen < len(entries):
-		return entries[chosen]
 	}
-	return ""
+	return office.Choice(entries, chosen)
 }

@@ -14,6 +14,9 @@ const widestGap = 1024
 
 // Row gathers the cells that have text, in any order.
 type Row struct {
+	// IsFrame is set for the row of a table with one column, whose paragraphs keep their lines.
+	IsFrame bool
+
 	text  []byte
 	cells []cell
 	shown []string
@@ -43,8 +46,9 @@ func (r *Row) Write(b *flow.Builder, times int) {
 		}
 		r.shown, next = append(r.shown, text[c.start:c.end]), c.column+1
 	}
-	// The empty cell keeps a row with one value from being taken for a frame around paragraphs.
-	r.shown = append(r.shown, "")
+	if !r.IsFrame {
+		r.shown = append(r.shown, "")
+	}
 	for ; times > 0 && b.Err() == nil; times-- {
 		b.Row(r.shown)
 	}

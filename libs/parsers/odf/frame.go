@@ -1,0 +1,81 @@
+package odf
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/docmesh/docmesh/libs/parsers/metafile"
+	"github.com/docmesh/docmesh/libs/parsers/xmlscan"
+)
+
+// readFrame writes a text box, a table or an embedded document, and returns what stands for
+// a picture or a formula. The later children of a frame are other forms of its first.
+func (r *reader) readFrame(s *xmlscan.Scanner) (inline string) {
+	inTitle := r.inTitle
+	r.inTitle = s.Attr("class") == "title"
+	picture, done := "", false
+	for name := range s.Children() {
+		source := r.inside(s.Attr("href"))
+		switch {
+		case done:
+		case name == "text-box" || name == "table":
+			r.apart(func() { r.readBlock(s, name) })
+			done = true
+		case name == "object":
+			inline, done = r.readObject(s, source)
+		case name == "object-ole" && r.pkg.Has(source) && !r.visited[source]:
+			r.visited[source], r.objects = true, append(r.objects, source)
+		case name == "image":
+			if r.pkg.Has(source) && (picture == "" || path.Ext(picture) == ".svg") {
+				picture = source
+			}
+			r.apart(func() { r.readBlocks(s) })
+		}
+	}
+	r.inTitle = inTitle
+	switch extension := strings.ToLower(path.Ext(picture)); {
+	case picture == "":
+		return inline
+	case extension == ".emf" || extension == ".wmf" || extension == "":
+		return metafile.Inline(r.flow, r.pkg.Opener(picture))
+	}
+	return r.flow.Picture(r.pkg.Opener(picture))
+}
+
+// inside returns the part that a reference names. An address or a path outside the package names none.
+func (r *reader) inside(reference string) string {
+	if reference = strings.TrimPrefix(reference, "#"); reference == "" {
+		return ""
+	}
+	return path.Join(r.folder, reference)
+}
+
+// readObject writes an embedded chart, sheet or text, or returns a formula as it was typed.
+func (r *reader) readObject(s *xmlscan.Scanner, folder string) (formula string, found bool) {
+	content := folder + "/content.xml"
+	if folder == "" || !r.pkg.Has(content) || r.visited[content] {
+		return "", false
+	}
+	r.visited[content] = true
+	outer := r.folder
+	r.folder = folder
+	s.Stop(r.pkg.Scan(content, func(object *xmlscan.Scanner) {
+		if object.Name() != "math" {
+			r.apart(func() { r.readBlocks(object) })
+			return
+		}
+		typed := ""
+		for name := range object.Descendants() {
+			switch name {
+			case "annotation":
+				typed = object.Text()
+			case "mi", "mo", "mn", "mtext":
+				formula += object.Text()
+			}
+		}
+		formula = cmp.Or(typed, formula)
+	}))
+	r.folder = outer
+	return formula, true
+}
