@@ -1,0 +1,143 @@
+// Package blob reads and writes the files in the configured S3 bucket.
+package blob
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	awsconfig "github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/logging"
+
+	"github.com/docmesh/docmesh/libs/fault"
+)
+
+// Config says where the bucket is. Credentials and region come from the AWS SDK's usual sources.
+type Config struct {
+	Endpoint         string        `yaml:"endpoint"          doc:"URL of an S3-compatible store; empty for AWS."`
+	Bucket           string        `yaml:"bucket"            doc:"The bucket that storage keys name objects in."`
+	VirtualHosted    bool          `yaml:"virtual_hosted"    doc:"Put the bucket in the endpoint's host name instead of the path, as some stores require."`
+	InstanceMetadata bool          `yaml:"instance_metadata" doc:"Ask the EC2 instance metadata service for credentials when no other source has them."`
+	StallTimeout     time.Duration `yaml:"stall_timeout"     min:"10ms" doc:"How long a download may go without a byte."`
+}
+
+// DefaultConfig has no bucket.
+func DefaultConfig() Config { return Config{StallTimeout: 30 * time.Second} }
+
+// Bucket is safe for concurrent use.
+type Bucket struct {
+	config    Config
+	client    *s3.Client
+	witnesses witnesses
+}
+
+// Open prepares a client without contacting the store.
+func Open(ctx context.Context, config Config) (*Bucket, error) {
+	if config.Bucket == "" {
+		return nil, errors.New("setting s3.bucket (DOCMESH_S3_BUCKET) is not set")
+	}
+	metadata := imds.ClientDisabled
+	if config.InstanceMetadata {
+		metadata = imds.ClientDefaultEnableState
+	}
+	shared, err := awsconfig.LoadDefaultConfig(ctx,
+		awsconfig.WithEC2IMDSClientEnableState(metadata),
+		awsconfig.WithLogger(logging.Nop{}),
+		// The stage runtime does the retrying, and docmesh checks its own hash.
+		awsconfig.WithRetryer(func() aws.Retryer { return aws.NopRetryer{} }),
+		awsconfig.WithRequestChecksumCalculation(aws.RequestChecksumCalculationWhenRequired),
+		awsconfig.WithResponseChecksumValidation(aws.ResponseChecksumValidationWhenRequired),
+		awsconfig.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(transport *http.Transport) {
+			transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 256, 256
+		})))
+	if err != nil {
+		return nil, fmt.Errorf("load the AWS settings: %w", err)
+	}
+	shared.Region = cmp.Or(shared.Region, "us-east-1")
+	client := s3.NewFromConfig(shared, func(options *s3.Options) {
+		if config.Endpoint != "" {
+			options.BaseEndpoint, options.UsePathStyle = &config.Endpoint, !config.VirtualHosted
+		}
+	})
+	return &Bucket{config: config, client: client}, nil
+}
+
+// Content is what a download turned out to be.
+type Content struct {
+	SHA256 string
+	Size   int64
+}
+
+// Download copies an object of at most maxBytes to sink.
+func (b *Bucket) Download(ctx context.Context, key string, maxBytes int64, sink io.Writer) (Content, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stall := time.AfterFunc(b.config.StallTimeout, func() { cancel(fmt.Errorf("no byte for %s", b.config.StallTimeout)) })
+	defer stall.Stop()
+
+	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.config.Bucket, Key: &key})
+	if errorCode(err) == "NoSuchKey" {
+		return Content{}, fault.New(fault.NotFound, "bucket %s has no object %q: put the file there, then replay the task", b.config.Bucket, key)
+	}
+	if err != nil {
+		return Content{}, fmt.Errorf("download %q: %w", key, cmp.Or(context.Cause(ctx), err))
+	}
+	defer object.Body.Close() //nolint:errcheck // Only read from.
+
+	hash := sha256.New()
+	size := aws.ToInt64(object.ContentLength)
+	if size <= maxBytes {
+		progress := writerFunc(func(data []byte) (int, error) {
+			stall.Reset(b.config.StallTimeout)
+			return len(data), nil
+		})
+		if size, err = io.Copy(io.MultiWriter(sink, hash, progress), io.LimitReader(object.Body, maxBytes+1)); err != nil {
+			return Content{}, fmt.Errorf("download %q: %w", key, cmp.Or(context.Cause(ctx), err))
+		}
+	}
+	if size > maxBytes {
+		return Content{}, fault.New(fault.TooLarge, "the file is larger than the limit of %d bytes: split it, or raise reader.limits.bytes", maxBytes)
+	}
+	if size > 0 {
+		b.witnesses.add(key)
+	}
+	return Content{SHA256: hex.EncodeToString(hash.Sum(nil)), Size: size}, nil
+}
+
+// Create makes the bucket if it does not exist, and reports whether it did.
+func (b *Bucket) Create(ctx context.Context) (bool, error) {
+	if err := b.Probe(ctx); errorCode(err) != "NoSuchBucket" {
+		return false, err
+	}
+	input := &s3.CreateBucketInput{Bucket: &b.config.Bucket}
+	if region := b.client.Options().Region; region != "us-east-1" {
+		input.CreateBucketConfiguration = &types.CreateBucketConfiguration{LocationConstraint: types.BucketLocationConstraint(region)}
+	}
+	if _, err := b.client.CreateBucket(ctx, input); err != nil {
+		return false, fmt.Errorf("create bucket %s: %w", b.config.Bucket, err)
+	}
+	return true, nil
+}
+
+func errorCode(err error) string {
+	if failure, ok := errors.AsType[smithy.APIError](err); ok {
+		return failure.ErrorCode()
+	}
+	return ""
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
