@@ -10,11 +10,18 @@ import (
 )
 
 const (
-	// grain is what the sides of the detector's input must be multiples of.
-	grain = 32
+	// The page is resized so that the smallest glyphs, up to the share smallPrint, measure detectedGlyph pixels.
+	smallPrint    = 0.3
+	detectedGlyph = 7.0
+	// maxDetected bounds the pixels that the detector sees of one page.
+	maxDetected = 40e6
+
+	// The sides of a tile are multiples of grain. The model needs only 32, but each new shape
+	// costs the runtime time and memory.
+	grain = 128
 	// A larger view is read in tiles, which bounds the detector's memory. Each tile is trusted
 	// only up to tileMargin from an edge that it shares.
-	tileSide   = 1024
+	tileSide   = 768
 	tileMargin = 32
 
 	// Pixels more likely than textLevel to be text form lines, which are kept if they average keepLevel.
@@ -41,21 +48,25 @@ type core struct {
 	axis, elongation float64
 }
 
-// detect looks at a view of the page, resized by scale.
-func (d *detector) detect(ctx context.Context, page *raster.Raster, view raster.Region, scale float64) ([]core, error) {
-	width, height := roundUp(view.Width*scale, grain), roundUp(view.Height*scale, grain)
+// detect looks at the inked part of the page, resized to suit its print.
+func (d *detector) detect(ctx context.Context, page *raster.Raster, ink raster.Ink) ([]core, error) {
+	const margin = 8
+	view := raster.RegionOf(ink.Bounds)
+	scale := detectionScale(ink)
+	across, down := newSide(view.Width, scale, margin), newSide(view.Height, scale, margin)
+	width, height := across.length, down.length
 	at := func(x, y float64) raster.Point {
-		return view.At((x-float64(width)/2)/scale, (y-float64(height)/2)/scale)
+		return view.At((x-float64(width)/2)/across.scale, (y-float64(height)/2)/down.scale)
 	}
 	likelihood := make([]byte, width*height)
-	for _, rows := range tiles(height) {
-		for _, columns := range tiles(width) {
+	for _, rows := range down.tiles {
+		for _, columns := range across.tiles {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
 			tile := raster.Region{
 				Centre: at(float64(columns.start)+float64(columns.size)/2, float64(rows.start)+float64(rows.size)/2),
-				Width:  float64(columns.size) / scale, Height: float64(rows.size) / scale, Angle: view.Angle,
+				Width:  float64(columns.size) / across.scale, Height: float64(rows.size) / down.scale,
 			}
 			if err := d.fill(likelihood, width, page.Sample(tile, columns.size, rows.size), columns, rows); err != nil {
 				return nil, err
@@ -67,7 +78,7 @@ func (d *detector) detect(ctx context.Context, page *raster.Raster, view raster.
 	row := func(y int) []byte { return likelihood[y*width:][:width] }
 	raster.Blobs(height, row, textLevel, true, func(blob *raster.Blob) {
 		sum := 0
-		found := core{area: float64(blob.Area) / scale / scale, pixel: 1 / scale}
+		found := core{area: float64(blob.Area) / across.scale / down.scale, pixel: 1 / scale}
 		for _, run := range blob.Runs {
 			for _, level := range row(int(run.Y))[run.Left:run.Right] {
 				sum += int(level)
@@ -77,7 +88,8 @@ func (d *detector) detect(ctx context.Context, page *raster.Raster, view raster.
 		}
 		if blob.Area >= 6 && float64(sum) >= keepLevel*255*float64(blob.Area) {
 			found.axis, found.elongation = blob.Axis()
-			found.axis += view.Angle
+			sin, cos := math.Sincos(found.axis)
+			found.axis = math.Atan2(sin/down.scale, cos/across.scale)
 			cores = append(cores, found)
 		}
 	})
@@ -88,8 +100,9 @@ func (d *detector) fill(likelihood []byte, stride int, tile *raster.Raster, colu
 	if tile.Flat() {
 		return nil
 	}
-	d.input = detectorInput.planes(d.input[:0], tile)
-	outputs, err := d.session.Run(inference.Tensor{Shape: []int64{1, 3, int64(tile.Height), int64(tile.Width)}, Data: d.input})
+	input := detectorInput.tensor(d.input, tile)
+	d.input = input.Data
+	outputs, err := d.session.Run(input)
 	if err != nil {
 		return fmt.Errorf("detect lines: %w", err)
 	}
@@ -108,22 +121,41 @@ func (d *detector) fill(likelihood []byte, stride int, tile *raster.Raster, colu
 // span places a tile along one side: it covers size pixels from start, and is trusted for from..to.
 type span struct{ start, size, from, to int }
 
-func tiles(length int) []span {
-	count := max((length-2*tileMargin+tileSide-2*tileMargin-1)/(tileSide-2*tileMargin), 1)
-	size := roundUp(float64(length+2*tileMargin*(count-1))/float64(count), grain)
-	spans := make([]span, count)
-	for i := range spans {
-		start := min(i*(size-2*tileMargin), length-size)
-		spans[i] = span{start: start, size: size, to: length}
-		if i > 0 {
-			spans[i].from = start + tileMargin
-			spans[i-1].to = spans[i].from
-		}
-	}
-	return spans
+// side is one dimension of what the detector sees.
+type side struct {
+	length int
+	scale  float64
+	tiles  []span
 }
 
-func roundUp(value float64, step int) int { return max(int(math.Ceil(value/float64(step))), 1) * step }
+// newSide covers a length of the page with equal tiles, at about the given scale, with a margin at each end.
+func newSide(length, scale float64, margin int) side {
+	const overlap = 2 * tileMargin
+	wanted := length*scale + float64(2*margin)
+	count := max(int(math.Ceil((wanted-overlap)/(tileSide+grain/3-overlap))), 1)
+	size := max(int(math.Ceil(((wanted-overlap)/float64(count)+overlap)/grain-0.4)), 1) * grain
+	result := side{length: count*(size-overlap) + overlap}
+	result.scale = min(float64(result.length-2*margin)/length, 1.15*scale)
+	for i := range count {
+		start := i * (size - overlap)
+		result.tiles = append(result.tiles, span{start: start, size: size, from: start + tileMargin, to: start + size - tileMargin})
+	}
+	result.tiles[0].from, result.tiles[count-1].to = 0, result.length
+	return result
+}
+
+func detectionScale(ink raster.Ink) float64 {
+	const (
+		enlargement = 1.5
+		leastSide   = 480
+	)
+	width, height := float64(ink.Bounds.Dx()), float64(ink.Bounds.Dy())
+	scale := leastSide / max(width, height)
+	if size := ink.GlyphSize(smallPrint); size > 0 {
+		scale = max(scale, detectedGlyph/size)
+	}
+	return min(scale, enlargement, math.Sqrt(maxDetected/width/height))
+}
 
 const (
 	// Only a core this elongated says which way it runs.
@@ -146,31 +178,4 @@ func (c core) line(angle float64) raster.Region {
 	margin := growth * c.area / (2 * (width + height))
 	centre := raster.Point{X: (low.X + high.X) / 2, Y: (low.Y + high.Y) / 2}.Turned(angle)
 	return raster.Region{Centre: centre, Width: width + 2*margin, Height: height + 2*margin, Angle: angle}
-}
-
-// normaliser maps the levels of blue, green and red to a model's input.
-type normaliser [3][256]float32
-
-func newNormaliser(mean, deviation [3]float32) *normaliser {
-	var table normaliser
-	for channel := range table {
-		for level := range table[channel] {
-			table[channel][level] = (float32(level)/255 - mean[channel]) / deviation[channel]
-		}
-	}
-	return &table
-}
-
-// planes appends the picture's blue, green and red planes to input.
-func (n *normaliser) planes(input []float32, picture *raster.Raster) []float32 {
-	for channel := range n {
-		table, offset := &n[channel], min(2-channel, picture.Channels()-1)
-		for y := range picture.Height {
-			row := picture.Row(y)
-			for x := offset; x < len(row); x += picture.Step {
-				input = append(input, table[row[x]])
-			}
-		}
-	}
-	return input
 }

@@ -7,27 +7,18 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/inference"
-	"github.com/docmesh/docmesh/libs/inference/onnx"
 	"github.com/docmesh/docmesh/libs/ocr"
 	"github.com/docmesh/docmesh/libs/ocr/models"
 	"github.com/docmesh/docmesh/libs/ocr/raster"
 )
 
-const (
-	quickHeight   = 32
-	carefulHeight = 48
-)
-
 // Engine implements ocr.Engine. Nothing that it read before changes how it reads a page.
 type Engine struct {
-	detector detector
-	// quick reads every line, and careful those that it doubts.
-	quick, careful recogniser
+	detector   detector
+	recogniser recogniser
 }
 
 // New compiles the models.
@@ -39,29 +30,28 @@ func New(runtime inference.Runtime, set *models.Set, threads int) (*Engine, erro
 	return e, nil
 }
 
-func (e *Engine) compile(runtime inference.Runtime, set *models.Set, options inference.Options) (err error) {
-	if e.detector.session, err = runtime.Compile(set.Detector, options); err != nil {
+func (e *Engine) compile(runtime inference.Runtime, set *models.Set, options inference.Options) error {
+	g, err := newGraphs(set)
+	if err != nil {
 		return err
 	}
-	e.quick.height, e.careful.height = quickHeight, carefulHeight
-	for _, r := range []*recogniser{&e.quick, &e.careful} {
-		model, err := onnx.Parse(set.Recogniser)
+	if runtime.FastIntegers() {
+		layers, err := g.quantise()
 		if err != nil {
 			return err
 		}
-		dictionary := set.Dictionary
-		if dictionary == nil {
-			dictionary = strings.Split(strings.TrimSuffix(model.Metadata["character"], "\n"), "\n")
-		}
-		r.classes = slices.Concat([]string{""}, dictionary, []string{" "})
-		if err := setHeight(model, r.height); err != nil {
-			return err
-		}
-		if r.session, err = runtime.Compile(model.Bytes(), options); err != nil {
-			return err
-		}
+		// The levels of an 8-bit layer need every bit that a narrow float has.
+		options.Exact = layers > 0
 	}
-	return nil
+	e.recogniser.classes, e.recogniser.shortlist = g.classes, g.shortlist
+	if e.detector.session, err = runtime.Compile(g.detector.Bytes(), options); err != nil {
+		return err
+	}
+	if e.recogniser.body, err = runtime.Compile(g.body.Bytes(), options); err != nil {
+		return err
+	}
+	e.recogniser.head, err = runtime.Compile(g.head.Bytes(), options)
+	return err
 }
 
 // Name implements ocr.Engine.
@@ -69,7 +59,7 @@ func (e *Engine) Name() string { return models.Name }
 
 // Close implements ocr.Engine.
 func (e *Engine) Close() (err error) {
-	for _, session := range []inference.Session{e.detector.session, e.quick.session, e.careful.session} {
+	for _, session := range []inference.Session{e.detector.session, e.recogniser.body, e.recogniser.head} {
 		if session != nil {
 			err = errors.Join(err, session.Close())
 		}
@@ -84,81 +74,47 @@ func (e *Engine) Recognise(ctx context.Context, picture image.Image) (ocr.Result
 	if ink.Bounds.Empty() {
 		return ocr.NewResult(page.Bounds(), 0, nil, nil), nil
 	}
-	s := &scan{Engine: e, page: page, glances: map[raster.Region]reading{}}
-	angle, regions, err := s.findLines(ctx, ink)
+	s := &scan{Engine: e, page: page}
+	cores, err := e.detector.detect(ctx, page, ink)
 	if err != nil {
 		return ocr.Result{}, err
 	}
+	angle := mainAxis(cores)
+	lines := s.lines(cores, angle)
+	quarters, sample, err := s.orient(ctx, lines, angle)
+	if err != nil {
+		return ocr.Result{}, err
+	}
+	if quarters != 0 {
+		angle += float64(quarters) * math.Pi / 2
+		lines = s.lines(cores, angle)
+	}
+	if err := s.read(ctx, lines, fittingStretch(sample)); err != nil {
+		return ocr.Result{}, err
+	}
 
-	var lines []document.Line
-	var places []raster.Region
-	for _, region := range regions {
-		if err := ctx.Err(); err != nil {
-			return ocr.Result{}, err
-		}
-		read, err := s.readAnyWay(region)
-		if err != nil {
-			return ocr.Result{}, err
-		}
-		if read.confidence >= legible {
-			lines = append(lines, document.Line{Text: read.text, Confidence: float32(read.confidence)})
-			places = append(places, region)
+	var found []document.Line
+	var regions []raster.Region
+	for _, l := range lines {
+		if l.reading.confidence >= legible {
+			found = append(found, document.Line{Text: l.reading.text, Confidence: float32(l.reading.confidence)})
+			regions = append(regions, l.Region)
 		}
 	}
-	return ocr.NewResult(page.Bounds(), angle, lines, places), nil
+	return ocr.NewResult(page.Bounds(), angle, found, regions), nil
 }
 
 // scan is the work on one page.
 type scan struct {
 	*Engine
 	page *raster.Raster
-	// glances remembers the quick readings, so that lines sampled for orientation are read once.
-	glances map[raster.Region]reading
 }
 
-const (
-	// The page is resized so that the glyphs at the share smallPrint measure detectedGlyph pixels.
-	smallPrint    = 0.3
-	detectedGlyph = 7.0
-	// maxDetected bounds the pixels that the detector sees of one page.
-	maxDetected = 40e6
-	// A page further than maxTilt from level is detected again, upright.
-	maxTilt = 5 * math.Pi / 180
-)
-
-// findLines returns the angle of the page's lines, and the lines.
-func (s *scan) findLines(ctx context.Context, ink raster.Ink) (float64, []raster.Region, error) {
-	view := raster.RegionOf(ink.Bounds)
-	scale := detectionScale(ink, view)
-	view.Width, view.Height = view.Width+8/scale, view.Height+8/scale
-	cores, err := s.detector.detect(ctx, s.page, view, scale)
-	if err != nil {
-		return 0, nil, err
-	}
-	angle, err := s.orient(cores)
-	if err != nil {
-		return 0, nil, err
-	}
-	if math.Abs(angle) > maxTilt {
-		if cores, err = s.detector.detect(ctx, s.page, view.Around(angle), scale); err != nil {
-			return 0, nil, err
-		}
-	}
-	lines := make([]raster.Region, len(cores))
+// lines makes lines of the cores, on a page whose rows run at angle.
+func (s *scan) lines(cores []core, angle float64) []*line {
+	lines := make([]*line, len(cores))
 	for i, found := range cores {
-		lines[i] = found.line(angle)
+		lines[i] = measure(s.page, found.line(angle))
 	}
-	return angle, lines, nil
-}
-
-func detectionScale(ink raster.Ink, view raster.Region) float64 {
-	const (
-		enlargement = 1.5
-		leastSide   = 480
-	)
-	scale := leastSide / max(view.Width, view.Height)
-	if size := ink.GlyphSize(smallPrint); size > 0 {
-		scale = max(scale, detectedGlyph/size)
-	}
-	return min(scale, enlargement, math.Sqrt(maxDetected/view.Width/view.Height))
+	return split(lines)
 }

@@ -1,25 +1,125 @@
 package ppocr
 
 import (
+	_ "embed"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/docmesh/docmesh/libs/inference/onnx"
+	"github.com/docmesh/docmesh/libs/ocr/models"
 )
 
-// rowsPerFeature is how many rows of a line end in one row of the backbone's features.
-const rowsPerFeature = 16
+// calibrationJSON is written by `go test -run TestCalibration -update`.
+//
+//go:embed calibration.json
+var calibrationJSON []byte
 
-// setHeight makes the recogniser take lines of another height. Only its last pooling depends on it.
-func setHeight(model *onnx.Model, height int) error {
-	index := slices.IndexFunc(model.Nodes, func(node *onnx.Node) bool { return node.Operator == "AveragePool" })
-	if index < 0 || len(model.InputShape) != 4 {
-		return errors.New("the recogniser is not PP-OCRv6")
+// graphs are the published models, rewritten for speed.
+type graphs struct {
+	detector *onnx.Model
+	// body turns a line of any height into features, one vector for each step along it,
+	// and head turns steps into the probabilities of the classes.
+	body, head *onnx.Model
+	// classes are the blank, the dictionary and the space.
+	classes   []string
+	shortlist shortlist
+}
+
+var errUnknownGraph = errors.New("the recogniser is not laid out like PP-OCRv6: use the published models")
+
+func newGraphs(set *models.Set) (*graphs, error) {
+	g := &graphs{}
+	var err error
+	if g.detector, err = onnx.Parse(set.Detector); err != nil {
+		return nil, fmt.Errorf("detector: %w", err)
 	}
-	rows := int64((height + rowsPerFeature - 1) / rowsPerFeature)
-	model.Nodes[index].SetInts("kernel_shape", rows, 2).SetInts("strides", rows, poolStride)
-	model.InputShape[2] = int64(height)
+	if g.body, err = onnx.Parse(set.Recogniser); err != nil {
+		return nil, fmt.Errorf("recogniser: %w", err)
+	}
+	dictionary := set.Dictionary
+	if dictionary == nil {
+		dictionary = strings.Split(strings.TrimSuffix(g.body.Metadata["character"], "\n"), "\n")
+	}
+	g.classes = slices.Concat([]string{""}, dictionary, []string{" "})
+	if err := g.freeHeight(); err != nil {
+		return nil, err
+	}
+	return g, g.splitHead()
+}
+
+// freeHeight lets the body take lines of any height. Only its last pooling assumes 48 rows,
+// and the model was trained on lines of 32 as well.
+func (g *graphs) freeHeight() error {
+	index := slices.IndexFunc(g.body.Nodes, func(node *onnx.Node) bool { return node.Operator == "AveragePool" })
+	if index < 0 || len(g.body.InputShape) != 4 {
+		return errUnknownGraph
+	}
+	pool := g.body.Nodes[index]
+	mean := &onnx.Node{Operator: "ReduceMean", Inputs: pool.Inputs, Outputs: []string{"one_row"}}
+	pool.SetInts("kernel_shape", 1, 2).SetInts("strides", 1, 2).Inputs = mean.Outputs
+	g.body.Nodes = slices.Insert(g.body.Nodes, index, mean.SetInts("axes", 2))
+	g.body.InputShape[2] = -1
 	return nil
 }
 
-const poolStride = 2
+// splitHead moves the last projection, onto thousands of classes, into a model of its own.
+// The body keeps the projection onto the shortlist.
+func (g *graphs) splitHead() error {
+	var projection *onnx.Node
+	var bias []float32
+	for _, node := range g.body.Nodes {
+		switch {
+		case node.Operator == "MatMul":
+			projection, bias = node, nil
+		case node.Operator == "Add" && bias == nil:
+			bias, _ = g.body.Floats(node.Inputs[1])
+		}
+	}
+	if projection == nil {
+		return errUnknownGraph
+	}
+	matrix, shape := g.body.Floats(projection.Inputs[1])
+	if len(shape) != 2 || len(bias) != int(shape[1]) {
+		return errUnknownGraph
+	}
+	if classes := len(bias); classes != len(g.classes) {
+		return fmt.Errorf("the recogniser has %d classes but its dictionary gives %d: use files that belong together", classes, len(g.classes))
+	}
+	g.head = onnx.New(11, "steps", -1, shape[0])
+	project(g.head, "scores", "steps", matrix, bias)
+	g.head.Add("Softmax", "probabilities", "scores").SetInt("axis", 1)
+	g.head.Outputs = []string{"probabilities"}
+
+	g.shortlist, matrix, bias = newShortlist(g.classes, matrix, bias)
+	project(g.body, "shortlist", projection.Inputs[0], matrix, bias)
+	g.body.Outputs = []string{projection.Inputs[0], "shortlist"}
+	return nil
+}
+
+// project adds output = input × matrix + bias.
+func project(model *onnx.Model, output, input string, matrix, bias []float32) {
+	columns := int64(len(bias))
+	model.Add("MatMul", output+"/product", input, onnx.SetConstant(model, output+"/matrix", matrix, int64(len(matrix))/columns, columns))
+	model.Add("Add", output, output+"/product", onnx.SetConstant(model, output+"/bias", bias, columns))
+}
+
+const quantDet = true
+const quantBody = true
+
+// quantise makes the heavy layers 8-bit, if they have the weights that were calibrated.
+func (g *graphs) quantise() (layers int, err error) {
+	var calibration onnx.Calibration
+	if err := json.Unmarshal(calibrationJSON, &calibration); err != nil {
+		return 0, fmt.Errorf("read calibration: %w", err)
+	}
+	if quantDet {
+		layers += g.detector.Quantise(calibration)
+	}
+	if quantBody {
+		layers += g.body.Quantise(calibration)
+	}
+	return layers, nil
+}

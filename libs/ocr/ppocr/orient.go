@@ -2,52 +2,102 @@ package ppocr
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
-
-	"github.com/docmesh/docmesh/libs/ocr/raster"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
-	// sampledLines are read both ways up to decide which way the page is.
-	sampledLines = 5
+	// The longest sampledLines are read to learn which way up the page is, and how dense its print.
+	sampledLines = 4
+	// convincing is the confidence at which no other way up is tried.
+	convincing = 0.95
 	// level is the skew below which a page is left as it is.
 	level = 0.15 * math.Pi / 180
 )
 
-// orient finds the angle at which the page's lines are read.
-func (s *scan) orient(cores []core) (float64, error) {
-	axis := mainAxis(cores)
-	var samples []raster.Region
-	for _, found := range cores {
-		if line := found.line(axis); line.Width >= line.Height {
-			samples = append(samples, line)
+// orient finds how many quarter turns clockwise from lines, as they lie, the upright page's
+// rows run. It also returns its sample's readings, and leaves them with their lines if there is no turn.
+func (s *scan) orient(ctx context.Context, lines []*line, axis float64) (quarters int, readings []reading, err error) {
+	sample := slices.DeleteFunc(slices.Clone(lines), (*line).isTall)
+	slices.SortStableFunc(sample, func(a, b *line) int { return cmp.Compare(b.Width/b.Height, a.Width/a.Height) })
+	// The very longest are often dotted rules.
+	sample = sample[len(sample)/10:]
+	sample = sample[:min(len(sample), sampledLines)]
+
+	var cuts []cut
+	best := -1.0
+	for _, turn := range []int{0, 2} {
+		var trial []cut
+		for _, l := range sample {
+			trial = append(trial, cut{Region: l.Turned(turn), stretch: 1})
+		}
+		read, err := s.recogniser.read(ctx, s.page, trial, quickHeight)
+		if err != nil {
+			return 0, nil, err
+		}
+		var confidence, merit float64
+		for _, r := range read {
+			confidence, merit = confidence+r.confidence, merit+r.merit()
+		}
+		if merit > best {
+			// A page as it was scanned has the benefit of the doubt.
+			quarters, readings, cuts, best = turn, read, trial, merit*1.1
+		}
+		if confidence >= convincing*float64(len(read)) {
+			break
 		}
 	}
-	slices.SortStableFunc(samples, func(a, b raster.Region) int { return cmp.Compare(b.Width/b.Height, a.Width/a.Height) })
-	samples = samples[:min(len(samples), sampledLines)]
 
-	forward, err := s.legibility(samples, 0)
-	if err != nil || forward >= 0.95 {
-		return axis, err
+	if quarters != 0 || math.Abs(axis) > math.Pi/4 {
+		columns, err := s.inColumns(ctx, cuts, readings)
+		if err != nil {
+			return 0, nil, err
+		}
+		if columns {
+			quarters--
+		}
 	}
-	backward, err := s.legibility(samples, 2)
-	if backward > forward {
-		axis = math.Remainder(axis+math.Pi, 2*math.Pi)
+	if quarters == 0 {
+		for i, l := range sample {
+			l.reading = &readings[i]
+		}
 	}
-	return axis, err
+	return quarters, readings, nil
 }
 
-func (s *scan) legibility(lines []raster.Region, quarters int) (float64, error) {
-	sum := 0.0
-	for _, line := range lines {
-		read, err := s.glance(line.Turned(quarters))
-		if err != nil {
-			return 0, err
+// inColumns tells a page set in columns from one of rows that lies on its side. The model reads
+// both, but it reads a character stood upright better than one upside down.
+func (s *scan) inColumns(ctx context.Context, lines []cut, readings []reading) (bool, error) {
+	const enough = 16
+	var cells []cut
+	var characters []string
+	for i, l := range lines {
+		for _, c := range readings[i].characters {
+			if r, _ := utf8.DecodeRuneInString(c.text); unicode.Is(unicode.Han, r) && len(characters) < enough {
+				cell := l.Slice(c.place*l.Width-l.Height/2, c.place*l.Width+l.Height/2)
+				cells = append(cells, cut{Region: cell.Turned(-1), stretch: 1}, cut{Region: cell.Turned(1), stretch: 1})
+				characters = append(characters, c.text)
+			}
 		}
-		sum += read.confidence
 	}
-	return sum / float64(max(len(lines), 1)), nil
+	read, err := s.recogniser.read(ctx, s.page, cells, quickHeight)
+	if err != nil {
+		return false, err
+	}
+	lead := 0.0
+	for i, want := range characters {
+		if stood := read[2*i]; strings.Contains(stood.text, want) {
+			lead += stood.confidence
+		}
+		if laid := read[2*i+1]; strings.Contains(laid.text, want) {
+			lead -= laid.confidence
+		}
+	}
+	return lead > float64(len(characters))/8, nil
 }
 
 // mainAxis is the direction, up to a half turn, in which most of the text runs.
@@ -77,6 +127,10 @@ func mainAxis(cores []core) float64 {
 			rough += v.offset
 			break
 		}
+	}
+	// Of the two ends of a vertical axis, a column of characters runs towards the lower.
+	if rough < -math.Pi/4 {
+		rough += math.Pi
 	}
 	if skew := math.Remainder(rough, math.Pi/2); math.Abs(skew) < level {
 		return rough - skew

@@ -1,118 +1,141 @@
 package ppocr
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math"
-	"strings"
-	"unicode/utf8"
+	"slices"
 
 	"github.com/docmesh/docmesh/libs/inference"
-	"github.com/docmesh/docmesh/libs/ocr"
 	"github.com/docmesh/docmesh/libs/ocr/raster"
 )
 
 const (
-	// widthStep keeps the shapes few, because a runtime prepares and keeps kernels for each.
-	widthStep = 32
-	// blank is the class of a step that starts no character.
-	blank = 0
+	// stepWidth is the columns of a line that give one step of the model's output.
+	stepWidth = 8
+	// Lines are laid end to end in strips, nearly all stripWidth wide. A runtime spends as long
+	// on a change of shape as on a short line, and keeps kernels for every shape that it has seen.
+	stripWidth = 1024
+	stripGrain = 256
+	spacer     = 16
 )
 
 var recogniserInput = newNormaliser([3]float32{0.5, 0.5, 0.5}, [3]float32{0.5, 0.5, 0.5})
 
-// recogniser reads pictures of single lines, all of one height.
+// recogniser reads lines.
 type recogniser struct {
-	session inference.Session
-	height  int
-	// classes are the blank, the dictionary and the space.
-	classes []string
-	input   []float32
+	body, head inference.Session
+	classes    []string
+	shortlist  shortlist
+	input      []float32
 }
 
-// reading is what a recogniser made of a line.
-type reading struct {
-	text string
-	// confidence is the mean probability of the characters, and weakest the least of any step.
-	confidence, weakest float64
-	// places are the middles of the characters, as fractions of the line's width.
-	places []float64
+// cut says how to draw one line for the recogniser.
+type cut struct {
+	raster.Region
+	// stretch multiplies the line's natural width.
+	stretch    float64
+	withoutRed bool
 }
 
-// merit prefers, of two readings of the same pixels, the one with more that is sure.
-func (r reading) merit() float64 {
-	return math.Pow(r.confidence, 4) * math.Sqrt(float64(len(r.places)))
+func (c cut) columns(height int) int {
+	return max(int(math.Round(c.Width/c.Height*float64(height)*c.stretch/stepWidth)), 2) * stepWidth
 }
 
-// hanShare is the share of the characters that are Chinese or Japanese.
-func (r reading) hanShare() float64 {
-	count := 0
-	for _, character := range r.text {
-		if ocr.Unspaced(character) {
-			count++
+func (c cut) draw(page *raster.Raster, height int) *raster.Raster {
+	picture := page.Sample(c.Region, c.columns(height), height)
+	if c.withoutRed {
+		return picture.WithoutRed()
+	}
+	return picture
+}
+
+// read gives a reading for each cut, drawn height rows high.
+func (r *recogniser) read(ctx context.Context, page *raster.Raster, cuts []cut, height int) ([]reading, error) {
+	widths := make([]int, len(cuts))
+	for i, c := range cuts {
+		widths[i] = c.columns(height)
+	}
+	readings := make([]reading, len(cuts))
+	for _, strip := range pack(widths) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		r.input = slices.Grow(r.input[:0], 3*height*strip.width)[:3*height*strip.width]
+		clear(r.input) // Zero is the padding that the model was trained with.
+		for _, placed := range strip.lines {
+			recogniserInput.paint(r.input, strip.width, placed.left, cuts[placed.index].draw(page, height))
+		}
+		steps, err := r.run(inference.Tensor{Shape: []int64{1, 3, int64(height), int64(strip.width)}, Data: r.input})
+		if err != nil {
+			return nil, err
+		}
+		for _, placed := range strip.lines {
+			readings[placed.index] = decode(steps[placed.left/stepWidth:][:widths[placed.index]/stepWidth], r.classes)
 		}
 	}
-	return float64(count) / float64(max(utf8.RuneCountInString(r.text), 1))
+	return readings, nil
 }
 
-// crop draws a line for this recogniser, its width multiplied by stretch.
-func (r *recogniser) crop(page *raster.Raster, line raster.Region, stretch float64) *raster.Raster {
-	return page.Sample(line, roundUp(line.Width/line.Height*float64(r.height)*stretch-widthStep/4, widthStep), r.height)
-}
-
-func (r *recogniser) read(line *raster.Raster) (reading, error) {
-	r.input = recogniserInput.planes(r.input[:0], line)
-	outputs, err := r.session.Run(inference.Tensor{Shape: []int64{1, 3, int64(line.Height), int64(line.Width)}, Data: r.input})
+// run gives the likeliest class at each step along a strip.
+func (r *recogniser) run(strip inference.Tensor) ([]step, error) {
+	outputs, err := r.body.Run(strip)
 	if err != nil {
-		return reading{}, fmt.Errorf("recognise line: %w", err)
+		return nil, fmt.Errorf("recognise lines: %w", err)
 	}
-	probabilities := outputs[0]
-	if classes := probabilities.Shape[len(probabilities.Shape)-1]; int(classes) != len(r.classes) {
-		return reading{}, fmt.Errorf("recognise line: the model has %d classes but its dictionary gives %d: use files that belong together",
-			classes, len(r.classes))
+	features := outputs[0]
+	steps, open := r.shortlist.settle(features, outputs[1])
+	if len(steps)*stepWidth != int(strip.Shape[3]) {
+		return nil, errUnknownGraph
 	}
-	steps := make([]step, len(probabilities.Data)/len(r.classes))
-	for i := range steps {
-		steps[i] = likeliest(probabilities.Data[i*len(r.classes):][:len(r.classes)])
+	if len(open) == 0 {
+		return steps, nil
 	}
-	return decode(steps, r.classes), nil
+	size := len(features.Data) / len(steps)
+	undecided := make([]float32, 0, len(open)*size)
+	for _, i := range open {
+		undecided = append(undecided, features.Data[i*size:][:size]...)
+	}
+	if outputs, err = r.head.Run(inference.Tensor{Shape: []int64{int64(len(open)), int64(size)}, Data: undecided}); err != nil {
+		return nil, fmt.Errorf("classify characters: %w", err)
+	}
+	for n, i := range open {
+		steps[i] = likeliest(outputs[0].Data[n*len(r.classes):][:len(r.classes)])
+	}
+	return steps, nil
 }
 
-// step is the likeliest class at one position along a line.
-type step struct {
-	class       int
-	probability float32
+type strip struct {
+	width, used int
+	lines       []placement
 }
 
-func likeliest(probabilities []float32) step {
-	best := step{len(probabilities) - 1, probabilities[len(probabilities)-1]}
-	for class := 0; class < len(probabilities) && best.probability <= 0.5; class++ {
-		if probabilities[class] > best.probability {
-			best = step{class, probabilities[class]}
-		}
+type placement struct{ index, left int }
+
+// pack puts lines of the given widths into strips: the widest first, each where it first fits.
+func pack(widths []int) []strip {
+	order := make([]int, len(widths))
+	for i := range order {
+		order[i] = i
 	}
-	return best
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(widths[b], widths[a]) })
+	var strips []strip
+	for _, index := range order {
+		width := widths[index]
+		at := slices.IndexFunc(strips, func(s strip) bool { return s.used+width <= s.width })
+		if at < 0 {
+			at = len(strips)
+			strips = append(strips, strip{width: max(stripWidth, roundUp(width, stripGrain))})
+		}
+		strips[at].lines = append(strips[at].lines, placement{index, strips[at].used})
+		strips[at].used += width + spacer
+	}
+	for i := range strips {
+		strips[i].width = roundUp(strips[i].used-spacer, stripGrain)
+	}
+	slices.SortStableFunc(strips, func(a, b strip) int { return cmp.Compare(b.width, a.width) })
+	return strips
 }
 
-// decode collapses repeats and drops blanks.
-func decode(steps []step, classes []string) reading {
-	var text strings.Builder
-	result := reading{weakest: 1}
-	for start, end := 0, 0; start < len(steps); start = end {
-		class, probability := steps[start].class, float32(0)
-		for end = start; end < len(steps) && steps[end].class == class; end++ {
-			probability = max(probability, steps[end].probability)
-		}
-		if class == blank {
-			continue
-		}
-		text.WriteString(classes[class])
-		if classes[class] != " " {
-			result.confidence += float64(probability)
-			result.weakest = min(result.weakest, float64(probability))
-			result.places = append(result.places, float64(start+end)/2/float64(len(steps)))
-		}
-	}
-	result.text = ocr.JoinWords(strings.Fields(text.String()))
-	result.confidence /= float64(max(len(result.places), 1))
-	return result
-}
+func roundUp(value, step int) int { return (value + step - 1) / step * step }

@@ -145,3 +145,22 @@ func (r *Raster) Flat() bool {
 	}
 	return true
 }
+
+// InkLevels tells, for a grey picture of one line, which levels are print and not paper.
+func (r *Raster) InkLevels() (isInk [256]bool) {
+	var levels Histogram
+	for y := range r.Height {
+		for _, level := range r.Row(y) {
+			levels[level]++
+		}
+	}
+	dark, paper, light := levels.Quantile(0.02), levels.Quantile(0.5), levels.Quantile(0.98)
+	for level := range isInk {
+		if paper-dark >= light-paper {
+			isInk[level] = level < min((dark+paper)/2, paper-minContrast/2)
+		} else {
+			isInk[level] = level > max((light+paper)/2, paper+minContrast/2)
+		}
+	}
+	return isInk
+}

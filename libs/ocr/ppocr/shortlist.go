@@ -1,0 +1,94 @@
+package ppocr
+
+import (
+	"math"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/docmesh/docmesh/libs/inference"
+)
+
+// shortlist settles most steps from a few hundred classes: the blank, Latin letters, digits and
+// punctuation. Scoring all the classes would add a third to the cost of a line.
+type shortlist struct {
+	classes []int
+	// spread is the deviation of all the scores that a feature vector of length 1 gives.
+	spread float64
+}
+
+// A step is settled if the best class of the shortlist stands this many deviations above the
+// mean of all classes. A Chinese character can beat a higher blank than a letter, so a line that
+// may hold one, having a step below foreign, is held to more.
+const (
+	foreign      = 7.0
+	settled      = 9.0
+	settledMixed = 11.5
+)
+
+// newShortlist picks its columns from the full projection. The scores that they give are less
+// the mean of all classes.
+func newShortlist(classes []string, matrix, bias []float32) (list shortlist, shortMatrix, shortBias []float32) {
+	for class, text := range classes {
+		if r, _ := utf8.DecodeRuneInString(text); class == blank || r <= unicode.MaxLatin1 || unicode.IsPunct(r) || r > 0xFF00 && r <= 0xFF65 {
+			list.classes = append(list.classes, class)
+		}
+	}
+	pick := func(to, row []float32) (picked []float32, variance float64) {
+		var sum, squares float64
+		for _, value := range row {
+			sum, squares = sum+float64(value), squares+float64(value*value)
+		}
+		mean := sum / float64(len(row))
+		for _, class := range list.classes {
+			to = append(to, row[class]-float32(mean))
+		}
+		return to, squares/float64(len(row)) - mean*mean
+	}
+	for row := range slices.Chunk(matrix, len(classes)) {
+		var variance float64
+		shortMatrix, variance = pick(shortMatrix, row)
+		list.spread += variance * float64(len(classes)) / float64(len(matrix))
+	}
+	list.spread = math.Sqrt(list.spread)
+	shortBias, _ = pick(nil, bias)
+	return list, shortMatrix, shortBias
+}
+
+// settle gives each step its best class of the shortlist, and lists the steps that need all classes.
+func (l shortlist) settle(features, scores inference.Tensor) (steps []step, open []int) {
+	count := len(scores.Data) / len(l.classes)
+	size := len(features.Data) / count
+	steps = make([]step, count)
+	standing := make([]float64, count)
+	for i := range steps {
+		row := scores.Data[i*len(l.classes):][:len(l.classes)]
+		best := 0
+		for n, score := range row {
+			if score > row[best] {
+				best = n
+			}
+		}
+		var total, squares float64
+		for _, score := range row {
+			if behind := score - row[best]; behind > -10 {
+				total += math.Exp(float64(behind))
+			}
+		}
+		for _, feature := range features.Data[i*size:][:size] {
+			squares += float64(feature * feature)
+		}
+		steps[i] = step{l.classes[best], float32(1 / total)}
+		standing[i] = float64(row[best]) / (l.spread * math.Sqrt(squares))
+	}
+	needed := settled
+	if slices.Min(standing) < foreign {
+		needed = settledMixed
+	}
+	for i := range steps {
+		if standing[i] < needed {
+			open = append(open, i)
+		}
+	}
+	return steps, open
+}
