@@ -32,6 +32,10 @@ type item struct {
 	// wrapped is set on a line that carries on the sentence of the line above,
 	// and stacked on one that has a line close above or below it.
 	wrapped, stacked bool
+	// next is the line below, where it may belong to the same paragraph.
+	next *item
+	// part is where the latest cut of the page put the item.
+	part int
 }
 
 // Page returns the page that lines, in any order, make up. Aspect is its width over its height.

@@ -42,7 +42,8 @@ func (p *Page) Annotations() []Annotation {
 		case c.subtype == stamp, c.subtype == watermark, c.field_type == signature, c.field_type == button:
 			annotation.Stamp = true
 		case c.field_type == checkBox, c.field_type == radio:
-			annotation.Ticked = c.checked != 0
+			state := doc.text(page, C.DM_ANNOTATION_TEXT, index, nil)
+			annotation.Ticked = state != "" && state != "Off"
 		case c.subtype == freeText, c.subtype == widget && (c.field_flags < 0 || c.field_flags&password == 0):
 			annotation.Text = doc.text(page, C.DM_ANNOTATION_TEXT, index, nil)
 		default:

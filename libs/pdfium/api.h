@@ -8,18 +8,30 @@ typedef unsigned long UL;
 typedef struct { float left, top, right, bottom; } FS_RECTF;
 typedef struct { int version; const char **font_paths; void *isolate; unsigned slot; } FPDF_LIBRARY_CONFIG;
 typedef struct { unsigned width, height; float x_dpi, y_dpi; unsigned bits; int colorspace, mark; } FPDF_IMAGEOBJ_METADATA;
+typedef struct {
+	int version;
+	void *Release, *EnumFonts;
+	H (*MapFont)(H, int, int, int, int, const char *, int *);
+	void *GetFont;
+	UL (*GetFontData)(H, H, unsigned, void *, UL);
+	UL (*GetFaceName)(H, H, char *, UL);
+	int (*GetFontCharset)(H, H);
+	void (*DeleteFont)(H, H);
+} FPDF_SYSFONTINFO;
 
 enum { OBJECT_TEXT = 1, OBJECT_PATH, OBJECT_IMAGE, OBJECT_SHADING, OBJECT_FORM };
 enum { TEXT_FILL_STROKE = 2, TEXT_INVISIBLE = 3 };
 enum { SEGMENT_LINE, SEGMENT_CURVE, SEGMENT_MOVE };
 enum { ANNOT_WIDGET = 20, ANNOT_FLAG_HIDDEN = 2 };
-enum { FIELD_COMBO = 4, FIELD_LIST = 5 };
+enum { FIELD_CHECK_BOX = 2, FIELD_RADIO, FIELD_COMBO, FIELD_LIST };
 enum { BITMAP_GREY = 1, BITMAP_BGR, BITMAP_BGRX };
 enum { RENDER_ANNOTATIONS = 1, RENDER_RGB_ORDER = 0x10 };
 enum { SPACE_UNKNOWN, SPACE_DEVICE_GREY, SPACE_CAL_GREY = 4, SPACE_ICC = 7 };
 
 #define PDFIUM_API(F) \
 	F(void, FPDF_InitLibraryWithConfig, const FPDF_LIBRARY_CONFIG *) \
+	F(FPDF_SYSFONTINFO *, FPDF_GetDefaultSystemFontInfo, void) \
+	F(void, FPDF_SetSystemFontInfo, FPDF_SYSFONTINFO *) \
 	F(H, FPDF_LoadCustomDocument, void *, const char *) \
 	F(H, FPDF_LoadMemDocument64, const void *, size_t, const char *) \
 	F(UL, FPDF_GetLastError, void) \
@@ -81,7 +93,6 @@ enum { SPACE_UNKNOWN, SPACE_DEVICE_GREY, SPACE_CAL_GREY = 4, SPACE_ICC = 7 };
 	F(int, FPDFAnnot_GetFormFieldType, H, H) \
 	F(int, FPDFAnnot_GetFormFieldFlags, H, H) \
 	F(UL, FPDFAnnot_GetFormFieldValue, H, H, void *, UL) \
-	F(int, FPDFAnnot_IsChecked, H, H) \
 	F(int, FPDFAnnot_GetOptionCount, H, H) \
 	F(int, FPDFAnnot_IsOptionSelected, H, H, int) \
 	F(UL, FPDFAnnot_GetOptionLabel, H, H, int, void *, UL) \
@@ -103,3 +114,6 @@ extern struct dm_api { PDFIUM_API(DECLARE) } dm;
 typedef void dm_visitor(dm_page *page, H object, int type, dm_matrix outer, void *state);
 void dm_walk(dm_page *page, dm_visitor *visit, void *state);
 dm_matrix dm_concat(dm_matrix first, dm_matrix then);
+
+// dm_real_fonts is the choice of the document whose page was opened last. Fonts load with a page.
+extern int dm_real_fonts;

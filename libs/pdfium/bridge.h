@@ -37,6 +37,7 @@ typedef struct { void *items; size_t count, capacity; } dm_list;
 
 typedef struct {
 	void *handle, *form, *memory;
+	int real_fonts;
 	struct { unsigned long size; int (*read)(void *, unsigned long, unsigned char *, unsigned long); void *reader; } access;
 	struct { int version; void *callbacks[40]; } form_info;
 } dm_document;
@@ -49,7 +50,7 @@ typedef struct {
 } dm_page;
 
 typedef struct {
-	int subtype, flags, field_type, field_flags, checked;
+	int subtype, flags, field_type, field_flags;
 	dm_rect box;
 } dm_annotation;
 
@@ -59,6 +60,7 @@ typedef struct { int left, top, width, height, depth, page_width, page_height, t
 enum { DM_META, DM_ATTACHMENT_NAME, DM_ANNOTATION_TEXT };
 
 const char *dm_load(const char *library, const char *fonts);
+void dm_install_fonts(const void *box_font, unsigned long size);
 unsigned long dm_open(dm_document *doc, uintptr_t reader);
 void dm_close(dm_document *doc);
 int dm_page_count(dm_document *doc);

@@ -67,6 +67,8 @@ long dm_attachment(dm_document *doc, dm_page *page, int index, void *buffer, UL 
 static UL field_value(H form, H annotation, void *buffer, UL size) {
 	int type = dm.FPDFAnnot_GetFormFieldType(form, annotation);
 	if (type < 0) return dm.FPDFAnnot_GetStringValue(annotation, "V", buffer, size);
+	// Buttons of one group share a value; each has a state of its own.
+	if (type == FIELD_CHECK_BOX || type == FIELD_RADIO) return dm.FPDFAnnot_GetStringValue(annotation, "AS", buffer, size);
 	// A choice stores a code, and shows that code's label.
 	int options = type == FIELD_COMBO || type == FIELD_LIST ? dm.FPDFAnnot_GetOptionCount(form, annotation) : 0;
 	UL length = 0;
@@ -106,7 +108,6 @@ int dm_annotation_at(dm_document *doc, dm_page *page, int index, dm_annotation *
 		if (out->subtype == ANNOT_WIDGET) {
 			out->field_type = dm.FPDFAnnot_GetFormFieldType(form(doc), annotation);
 			out->field_flags = dm.FPDFAnnot_GetFormFieldFlags(form(doc), annotation);
-			out->checked = dm.FPDFAnnot_IsChecked(form(doc), annotation);
 		}
 		dm.FPDFPage_CloseAnnot(annotation);
 		if (out->subtype != ANNOT_LINK) break;

@@ -145,6 +145,7 @@ static void add_chars(dm_page *page, H text) {
 
 // dm_open_page fills page, whose lists are reused from the page before.
 int dm_open_page(dm_document *doc, int index, dm_page *page) {
+	dm_real_fonts = doc->real_fonts;
 	page->chars.count = page->runs.count = page->shapes.count = 0;
 	if (!(page->handle = dm.FPDF_LoadPage(doc->handle, index))) return 0;
 	FS_RECTF box = {0};

@@ -54,6 +54,8 @@ var load = sync.OnceValue(func() error {
 	if problem := C.dm_load(library, C.CString(filepath.Join(native.Dir(), "share", "fonts"))); problem != nil {
 		return fmt.Errorf("%w: load %s: %s", format.ErrUnavailable, path, C.GoString(problem))
 	}
+	font := boxFont()
+	C.dm_install_fonts(C.CBytes(font), C.ulong(len(font)))
 	return nil
 })
 
@@ -151,6 +153,10 @@ func (d *Document) Close() {
 	}
 	d.handle.Delete()
 }
+
+// UseRealFonts makes pages that are opened from now on fit for drawing their text. Without it,
+// Chinese, Japanese and Korean in fonts that the file does not embed are drawn as boxes.
+func (d *Document) UseRealFonts() { d.c.real_fonts = 1 }
 
 // PageCount is the number of pages.
 func (d *Document) PageCount() int {

@@ -31,12 +31,17 @@ type object struct {
 	outline         string
 	filled, stroked bool
 
-	codes         []textCode
+	codes []textCode
+	// clusters are by the position of their first character in the object.
+	clusters      map[int]cluster
 	size, stretch float32
 	// turn is the clockwise turn of each character, and flow that of their sequence, in degrees.
 	turn, flow int
 	bold       bool
 }
+
+// cluster is a ligature or the like: some characters that are drawn with some glyphs.
+type cluster struct{ chars, glyphs int }
 
 type textCode struct{ x, y, deltaX, deltaY, text string }
 
@@ -103,6 +108,13 @@ func readObject(s *xmlscan.Scanner, kind string) object {
 			code := textCode{x: s.Attr("X"), y: s.Attr("Y"), deltaX: s.Attr("DeltaX"), deltaY: s.Attr("DeltaY")}
 			code.text = s.Text()
 			o.codes = append(o.codes, code)
+		case "CGTransform":
+			if c := (cluster{s.IntAttr("CodeCount", 1), s.IntAttr("GlyphCount", 1)}); c.chars != c.glyphs && c.chars > 0 && c.glyphs > 0 {
+				if o.clusters == nil {
+					o.clusters = map[int]cluster{}
+				}
+				o.clusters[s.IntAttr("CodePosition", 0)] = c
+			}
 		case "AbbreviatedData":
 			o.outline = s.Text()
 		case "FillColor":

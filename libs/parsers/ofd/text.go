@@ -1,6 +1,7 @@
 package ofd
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,13 +33,15 @@ func (p *page) addText(o *object, place matrix, boundary layout.Rect) {
 	along, across := shape.scales()
 	direction := layout.DirectionOf(shape[0], shape[1])
 	var x, y float32
+	position := 0
 	for _, code := range o.codes {
 		text := code.text
 		if strings.Contains(text, "\n") {
 			text = strings.TrimSpace(text) // The XML was indented.
 		}
 		runes := []rune(unescaper.Replace(text))
-		deltaX, deltaY := numbers(code.deltaX, len(runes)), numbers(code.deltaY, len(runes))
+		deltaX, deltaY := o.steps(code.deltaX, position, len(runes)), o.steps(code.deltaY, position, len(runes))
+		position += len(runes)
 		x, y = number(code.x, x), number(code.y, y)
 		follows, letters := false, letterWidths(runes, deltaX, o.size)
 		for i, r := range runes {
@@ -90,6 +93,25 @@ func (p *page) addText(o *object, place matrix, boundary layout.Rect) {
 	}
 }
 
+// steps reads the steps from glyph to glyph, and returns those from character to character,
+// for count characters from position on.
+func (o *object) steps(deltas string, position, count int) []float32 {
+	if o.clusters == nil {
+		return numbers(deltas, count)
+	}
+	const mostGlyphsPerChar = 4
+	var steps []float32
+	for rest := numbers(deltas, mostGlyphsPerChar*count); len(rest) > 0 && len(steps) < count; {
+		c := cmp.Or(o.clusters[position+len(steps)], cluster{1, 1})
+		glyphs, sum := min(c.glyphs, len(rest)), float32(0)
+		for _, step := range rest[:glyphs] {
+			sum += step
+		}
+		steps, rest = append(steps, slices.Repeat([]float32{sum / float32(c.chars)}, min(c.chars, count))...), rest[glyphs:]
+	}
+	return steps
+}
+
 // letterWidths estimates the widths of a to z, for text that has gaps in place of spaces. It is
 // nil for any other. A letter is no wider than its shortest step, nor than in a broad font.
 func letterWidths(runes []rune, steps []float32, size float32) []float32 {
@@ -107,6 +129,8 @@ func letterWidths(runes []rune, steps []float32, size float32) []float32 {
 		ems := float32(0.55)
 		if r := rune('a' + i); strings.ContainsRune("fijlrt", r) {
 			ems = 0.33
+		} else if strings.ContainsRune("acesz", r) {
+			ems = 0.46
 		} else if r == 'm' || r == 'w' {
 			ems = 0.85
 		}

@@ -105,7 +105,12 @@ func spellsWords(p *pdfium.Page, fonts []pdfium.Font) bool {
 		if last == nil || math.Abs(float64((char.Y-last.Y)*run.DX-(char.X-last.X)*run.DY)) > 0.1*float64(run.Size) {
 			seen = 0
 		}
-		if last, seen = char, seen|1<<(char.Code&63); bits.OnesCount64(seen) >= fewestDifferent {
+		identity := int(char.Code)
+		// Characters that are all called unknown may still differ, unless they are as narrow as the dots of a leader.
+		if char.Code == unicode.ReplacementChar && char.Box.Right-char.Box.Left > 0.4*run.Size {
+			identity = i
+		}
+		if last, seen = char, seen|1<<(identity&63); bits.OnesCount64(seen) >= fewestDifferent {
 			return true
 		}
 	}

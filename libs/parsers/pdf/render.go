@@ -14,6 +14,7 @@ func render(file format.File, indexes []int, yield func(format.Raster) error) er
 		return err
 	}
 	defer doc.Close()
+	doc.UseRealFonts()
 	r := reader{doc: doc, limits: file.Limits}
 	defer r.release()
 	for _, index := range indexes {

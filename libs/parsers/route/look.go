@@ -16,26 +16,33 @@ type sighting struct {
 }
 
 func look(page Painter, area layout.Rect, longestSide float32) (sighting, error) {
-	const (
-		usualScale     = 110.0 / 72
-		smallestPage   = 900
-		mostPixels     = 4e6
-		sentenceLength = 13
-		probes         = 8
-	)
+	const usualScale, smallestPage, mostPixels, glance, convincing = 110.0 / 72, 900, 4e6, 220, 100
 	var found sighting
 	scale := min(max(usualScale, smallestPage/longestSide), float32(math.Sqrt(mostPixels/float64(area.Area()))))
-	part := pixels(area, scale)
+	rest := pixels(area, scale)
+	// A glance at the top settles most pictures of text.
+	if top := rest; rest.Dy() > 2*glance {
+		top.Max.Y, rest.Min.Y = top.Min.Y+glance, top.Min.Y+glance
+		if err := found.add(page, top, scale); err != nil || found.inSentences >= convincing && found.known == 0 {
+			return found, err
+		}
+	}
+	err := found.add(page, rest, scale)
+	return found, err
+}
+
+func (found *sighting) add(page Painter, part image.Rectangle, scale float32) error {
+	const sentenceLength, probes = 13, 8
 	if part.Empty() {
-		return found, nil
+		return nil
 	}
 	drawn, err := page.Paint(part, scale)
 	if err != nil {
-		return found, err
+		return err
 	}
 	lines := linesOfPrint(drawn)
 	if len(lines) == 0 {
-		return found, nil
+		return nil
 	}
 	// The drawing has served, and now marks where the layer's characters are.
 	clear(drawn.Pix)
@@ -64,7 +71,7 @@ func look(page Painter, area layout.Rect, longestSide float32) (sighting, error)
 			found.inSentences += ems
 		}
 	}
-	return found, nil
+	return nil
 }
 
 func pixels(box layout.Rect, scale float32) image.Rectangle {

@@ -17,7 +17,7 @@ const (
 	LongestStamp = 200
 
 	// Pictures under this share of the page are logos and illustrations, and are not looked at.
-	pictureShare = 0.1
+	pictureShare = 0.15
 	// An outlined letter has from a few segments to a few dozen.
 	fewestSegments, usualSegments = 7, 24
 	// It takes this many outlined letters for a page with a text layer to be looked at.
@@ -38,6 +38,9 @@ type Survey struct {
 
 	// pictures is the share of the page that they cover, and density the scale of the finest.
 	pictures, density float32
+	// largest is the share of the largest picture, or of the strips of one.
+	largest, strips float32
+	last            layout.Rect
 	// outlines is how many letters the paths could be, and marks how many pictures there are.
 	outlines, marks int
 	// plain is set by a simple shape, and area surrounds all that may be text.
@@ -63,6 +66,11 @@ func (s *Survey) AddPicture(box layout.Rect, density float32) {
 	share := s.include(box)
 	if share > 0 {
 		s.pictures, s.marks = s.pictures+share, s.marks+1
+		if touch := box.Intersect(s.last); touch.Width() < -1 || touch.Height() < -1 {
+			s.strips = 0
+		}
+		s.strips, s.last = s.strips+share, box
+		s.largest = max(s.largest, s.strips)
 	}
 	// A scan may come in strips, but a small logo does not set the resolution.
 	if share > 0.02 && density > s.density {
@@ -101,7 +109,7 @@ func (s *Survey) NeedsOCR(page Painter) (bool, error) {
 		area = s.bounds()
 	case s.Hidden >= LongestStamp && s.Hidden > s.Visible:
 		return false, nil
-	case s.pictures < pictureShare && s.outlines+s.marks < min(fewestOutlines, 4+chars/2):
+	case s.largest < pictureShare && s.pictures < 3*pictureShare && s.outlines+s.marks < min(fewestOutlines, 4+chars/2):
 		// Marks count because some printer drivers draw each letter or word as a picture.
 		return false, nil
 	}
