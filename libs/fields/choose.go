@@ -68,6 +68,10 @@ func (s *step) apply(found []candidate) []candidate {
 		best.Readings = []value.Reading{{Text: total.StringFixed(-total.Exponent())}}
 		return []candidate{best}
 	default:
+		// Which of several doubtful values comes first or last says nothing.
+		if best.rank.doubt > 0 && !best.tentative() {
+			found[0] = merge(slices.DeleteFunc(equals, candidate.tentative), doubtSeveral)
+		}
 	}
 	return found
 }
@@ -94,16 +98,19 @@ type option struct {
 	number float64
 	// place is the option's position among its field's.
 	place int
+	// displaces is true of a tentative option whose field has a firm one.
+	displaces bool
 }
 
 func optionsOf(found []candidate) []option {
 	var options []option
+	_, hasFirm := firmest(found)
 	for _, c := range found {
 		for _, reading := range c.Readings {
 			c.Readings = []value.Reading{reading}
 			number := number(c.Value)
 			if len(options) < keptCandidates && !slices.ContainsFunc(options, func(o option) bool { return o.number == number }) {
-				options = append(options, option{c, number, len(options)})
+				options = append(options, option{c, number, len(options), hasFirm && c.tentative()})
 			}
 		}
 	}
@@ -184,7 +191,7 @@ func firmest(found []candidate) (candidate, bool) {
 // costOf ranks a set of terms that add up, the result last. It refuses those that could do so by chance.
 func costOf(terms []option, likeliest option, inexact bool) ([]int, bool) {
 	result := terms[len(terms)-1]
-	var places, unlabelled, tentative, zeros int
+	var places, unlabelled, tentative, displacing, zeros int
 	for _, term := range terms {
 		places += term.place
 		if term.tentative() {
@@ -197,12 +204,15 @@ func costOf(terms []option, likeliest option, inexact bool) ([]int, bool) {
 				}
 			}
 		}
+		if term.displaces {
+			displacing++
+		}
 		if term.number == 0 {
 			zeros++
 		}
 	}
 	overrules := result.place > 0 && !likeliest.tentative() && len(likeliest.Readings) == 1 && result.rank != likeliest.rank
-	if unlabelled > 1 || overrules && (zeros > 0 || tentative > 0) || zeros > 0 && result.tentative() {
+	if unlabelled > 1 || unlabelled > 0 && displacing > 1 || overrules && (zeros > 0 || tentative > 0) || zeros > 0 && result.tentative() {
 		return nil, false
 	}
 	cost := []int{result.place, unlabelled, 0, places}

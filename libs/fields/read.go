@@ -65,6 +65,9 @@ func (k kind) reader() value.Reader {
 func (k kind) matches(pattern *regexp.Regexp, passage *page.Passage, from int) iter.Seq[reading] {
 	return func(yield func(reading) bool) {
 		text := passage.Text[from:]
+		if (k == kindAmount || k == kindDate) && !value.HasNumber(text) {
+			return
+		}
 		if pattern == nil {
 			for at, v := range k.reader().All(text) {
 				if !yield(reading{Value: v, start: from + at}) {
@@ -115,7 +118,7 @@ func filler(text string) int {
 		return remark
 	}
 	r, _ := utf8.DecodeRuneInString(text)
-	if strings.ContainsRune(" \t:;.,#=*@()_-–—、|>", r) {
+	if strings.ContainsRune(" \t:;.,#=*@()_-–—、|>⊗", r) {
 		return len(text) - len(strings.TrimLeft(text, string(r)))
 	}
 	if value.IsDigit(r) {
@@ -207,6 +210,10 @@ func (s *step) amounts(passage *page.Passage) []reading {
 	}
 
 	row = slices.DeleteFunc(row, func(r reading) bool { return r.Bare && (firm > 0 || stray > 0 || len(row) > 1) })
+	// Stray words that end in a colon make another label, such as "Total deposits:".
+	if stray > 0 && len(row) > 0 && strings.Contains(passage.Text[:row[0].start], ":") {
+		row[0].tabular = true
+	}
 	if s.column > 0 {
 		return row[min(s.column-1, len(row)):min(s.column, len(row))]
 	}
@@ -275,7 +282,7 @@ func textAt(passage *page.Passage) (reading, bool) {
 	}
 	end := start
 	for cell := range strings.SplitSeq(text[start:], "\t") {
-		spacedOut := utf8.RuneCountInString(cell) == 1
+		spacedOut := utf8.RuneCountInString(strings.Trim(cell, "_")) == 1
 		if end > start && !spacedOut {
 			break
 		}

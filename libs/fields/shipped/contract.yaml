@@ -40,16 +40,18 @@ fields:
     find:
       - labels: [甲方, 甲方名称, 甲方单位, Party A]
         look: right
-      - labels: &first_role [买方, 买受人, 需方, 采购人, 采购方, 委托方, 委托人, 发包人, 发包方, 出租方, 出租人, 用人单位, 出借人, 贷款人]
-        look: right
-        pattern: '^([^\t:,。]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[ :"“]*甲方'
       - pattern: '^[\p{Han} ]{2,8}\((?:以下)?(?:简称|称)?[ :"“]*甲方["”]?\) ?: ?([^:]{2,60})$'
-      - pattern: '^(?:\p{Han}{2,8} ?: ?)?([^:,。]{2,60}?)[ _]*\((?:以下)?(?:简称|称)[为 :"“]*甲方'
-      - labels: [between]
+      - pattern: '(?:^(?:\p{Han}{2,8} ?: ?)?|协议由|合同由)([^:,。"“乙由]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*甲方["”]?\)(?:[^:]|$)'
+      - labels: [between] # a name, which is then given a short one
         look: after
-        pattern: '^[ :]*(?:\(?[1aA][.)] ?)?([A-Z\d][^,(;:]{1,80}?(?:, (?:Inc|INC|LLC|L\.L\.C|Ltd|LTD|LLP|L\.P|LP|N\.A)\b\.?)?)(?:,| \(| and | AND | of | with | having | whose | located | incorporated )'
-        top: 30
-      - labels: *first_role
+        pattern: '^[ :]*(?:\(?[1aA][.)] ?)?([A-Z\d][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:(?:,| an? [A-Z]| of [\d]| with | having | whose | located | incorporated )[^;]{0,300}?)? ?(?:\((?:the |hereinafter|herein|["“''])|, hereinafter)'
+        top: 40
+      - labels: [between] # two companies
+        look: after
+        pattern: '^[ :]*([A-Z\d][^(;:]{1,80}?\b(?i:Inc|LLC|Ltd|Limited|LLP|PLC|Corp|Corporation|GmbH)\b\.?),? (?:and|AND) '
+        top: 40
+      - labels: [买方, 买受人, 需方, 采购人, 采购方, 委托方, 委托人, 发包人, 发包方, 出租方, 出租人, 用人单位, 出借人, 贷款人,
+          Buyer, The Buyer, Purchaser, Client, Customer, Landlord, Lessor, Employer, Lender]
         look: right
 
   party_b:
@@ -58,12 +60,17 @@ fields:
       - labels: [乙方, 乙方名称, 乙方单位, Party B]
         look: right
       - pattern: '^[\p{Han} ]{2,8}\((?:以下)?(?:简称|称)?[ :"“]*乙方["”]?\) ?: ?([^:]{2,60})$'
-      - pattern: '(?:^(?:\p{Han}{2,8} ?: ?)?|\)[与和])([^:,。]{2,60}?)[ _]*\((?:以下)?(?:简称|称)[为 :"“]*乙方'
+      - pattern: '(?:^(?:\p{Han}{2,8} ?: ?)?|\)[与和])([^:,。"“甲]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*乙方["”]?\)(?:[^:]|$)'
       - labels: [between]
         look: after
-        pattern: '^[ :]*(?:\(?[1aA][.)] ?)?[A-Z\d\[_{](?:.{1,350}?["”'']\)[,;.]?|[^(]{1,200}?) (?:and|AND|And):? (?:\(?[2bB][.)] ?)?([A-Z\d\[_{][^,(;:]{1,80}?(?:, (?:Inc|INC|LLC|L\.L\.C|Ltd|LTD|LLP|L\.P|LP|N\.A)\b\.?)?)(?:,| \(|\. |\.?$| of | with | having | whose | located | incorporated )'
-        top: 30
-      - labels: [卖方, 出卖人, 供方, 供应商, 供货方, 受托方, 受托人, 承包人, 承包方, 承租方, 承租人, 劳动者, 借款人]
+        pattern: '^.{1,400}?["”'']\)[^"“]{0,200}?[ ,;](?:and|AND|And):? (?:\(?[2bB][.)] ?)?([A-Z\d\[_{][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:,| ?\(| an? [A-Z]| of \d| with | having | whose | located | incorporated )'
+        top: 40
+      - labels: [between]
+        look: after
+        pattern: '^[^(;]{1,200}? (?:and|AND) ([A-Z\d][^(;:]{1,80}?\b(?i:Inc|LLC|Ltd|Limited|LLP|PLC|Corp|Corporation|GmbH)\b\.?)'
+        top: 40
+      - labels: [卖方, 出卖人, 供方, 供应商, 供货方, 受托方, 受托人, 承包人, 承包方, 承租方, 承租人, 劳动者, 借款人,
+          Seller, The Seller, Supplier, Vendor, Contractor, Tenant, Lessee, Employee, Borrower]
         look: right
 
   signing_date:
@@ -114,6 +121,9 @@ fields:
       - labels: *term
         look: after
         pattern: '^[^。;]{0,60}?(?:[至到~—]|日 ?-)([^。;]{8,24})'
+      - labels: [本合同, 本协议]
+        look: after
+        pattern: '^[自从于][^。;]{8,40}?[至到]([^。;]{8,24})'
       - labels: *english_term
         look: right
         pattern: ' (?:to|through|until|-|–) (\w.{5,26})'
@@ -130,6 +140,7 @@ fields:
     find:
       - labels: &price [
           合同总金额, 合同金额, 合同总价, 合同总价款, 合同价款, 合同总额, 合同价格, 签约合同价, 协议金额, 总金额, 总价款, 总价, 总费用, 费用总额, 借款金额,
+          服务费总额, 租金总额, 货款总额, 报酬总额,
           Contract amount, Contract price, Contract value, Contract sum, Total contract price, Total contract value, Total contract amount,
           Total price, Total fee, Total fees, Total amount, Purchase price]
         look: after
@@ -137,7 +148,7 @@ fields:
       - labels: *price
       - labels: *price
         look: after
-        pattern: '^[^.;\d]{0,140}?((?:US)?[$€£][^;]*|(?:USD|EUR|GBP) ?\d[^;]*|\d[\d,.]* ?(?:USD|EUR|GBP|[Ee]uros|[Dd]ollars))'
+        pattern: '^[^.;\d$€£]{0,140}?((?:US)?[$€£] ?\d[^;]*|(?:USD|EUR|GBP) ?\d[^;]*|\d[\d,.]* ?(?:USD|EUR|GBP|[Ee]uros|[Dd]ollars))'
       - labels: [价税合计, 合计金额, 合计人民币, 合计, 总计, Total]
         look: right
         pick: last

@@ -16,7 +16,7 @@ sections:
 
 # These labels look like a field's, but introduce something else.
 ignore: [
-  Due date, Date due, Payment due, Payment due date, Due on, Due by, Due, Pay by, Payment date, Delivery date, Ship date, Shipping date,
+  Due date, Date due, Payment due, Payment due date, Due on, Due by, Due, Pay by, Payment date, Delivery date, Date of delivery, Ship date, Shipping date,
   Order date, Service date, Start date, End date, Expiry date, Expiration date, Expiry, Expires, Valid until, Valid till,
   Date of birth, Billing period, Period, Check in, Check out,
   Fälligkeit, Fällig am, Fälligkeitsdatum, Zahlbar bis, Lieferdatum, Leistungsdatum, Bestelldatum, Auftragsdatum, Leistungszeitraum,
@@ -39,7 +39,7 @@ hints:
 fields:
   invoice_number:
     type: identifier
-    data: [ExchangedDocument/ID, HeaderExchangedDocument/ID, Invoice/ID, CreditNote/ID, InvoiceNo, 'CustomData[@Name=发票号码]', TaxSupervisionInfo/InvoiceNumber]
+    data: [ExchangedDocument/ID, HeaderExchangedDocument/ID, Invoice/ID, CreditNote/ID, InvoiceNo, CustomData/发票号码, TaxSupervisionInfo/InvoiceNumber]
     find:
       - labels: [发票号码, 票据号码, 数电票号码]
         pattern: '^(\d{20}|\d{8,10})(?:\D|$)'
@@ -77,10 +77,10 @@ fields:
     type: date
     data: [
       ExchangedDocument/IssueDateTime/DateTimeString, HeaderExchangedDocument/IssueDateTime/DateTimeString, Invoice/IssueDate,
-      CreditNote/IssueDate, eInvoice/IssueDate, root/IssueDate, 'CustomData[@Name=开票日期]', TaxSupervisionInfo/IssueTime]
+      CreditNote/IssueDate, eInvoice/IssueDate, root/IssueDate, CustomData/开票日期, TaxSupervisionInfo/IssueTime]
     find:
       - labels: [
-          开票日期, 填开日期, 发票日期, Invoice date, Inv date, Date of invoice, Issue date, Date of issue, Date issued, Issued on, Bill date,
+          开票日期, 填开日期, 发票日期, Invoice date, Inv date, Date of invoice, Issue date, Date of issue, Date issued, Issued on, Issued at, Bill date,
           Billing date, Receipt date, Document date, Rechnungsdatum, Ausstellungsdatum, Belegdatum,
           Date de facture, Date de la facture, Date facture, Date de facturation, Date d'émission, Factuurdatum,
           Fecha de factura, Fecha factura, Fecha de emisión, Fecha de expedición, Data fattura, Data di emissione, Data documento]
@@ -99,7 +99,7 @@ fields:
 
   total:
     type: amount
-    data: [GrandTotalAmount, LegalMonetaryTotal/TaxInclusiveAmount, TaxInclusiveTotalAmount, 'CustomData[@Name=价税合计]', BasicInformation/TotalTax-includedAmount]
+    data: [GrandTotalAmount, LegalMonetaryTotal/TaxInclusiveAmount, TaxInclusiveTotalAmount, CustomData/价税合计, BasicInformation/TotalTax-includedAmount]
     find:
       - labels: [小写, 价税合计, 价税合计大写, 价税合计小写]
         look: right
@@ -120,15 +120,16 @@ fields:
           Total including VAT, Total incl tax, Total including tax, Total with tax, Total incl GST, Total inc GST, Total including GST,
           Total GST incl, Total GST inclusive, Total VAT incl, Total tax incl, Total includes GST, Total inclusive GST, Total inclusive of GST, Total incl of GST, Total with GST, Total sales, Total sales inclusive of GST,
           Total sales inclusive GST, Total sales incl GST, Total amt incl GST, Total amount incl GST, Gross total, Gross amount,
+          Amount incl VAT, Amount incl GST, Amount incl tax, Amount including VAT,
           Summe, Gesamt, Brutto, Gesamtpreis, Total inkl MwSt, Gesamt inkl MwSt, Summe inkl MwSt, Summe inkl USt, Totaal, Totaal incl BTW, Totaal inclusief BTW,
           Montant total, Total IVA incluido, Totale, Totale complessivo, 总计, 总金额, 总额]
         pick: last
       - labels: [
-          Total due, Total amount due, Amount due, Amt due, Balance due, Amount payable, Total to pay, To pay, Amount to be paid, Net total, Net amt,
+          Total due, Total amount due, Amount due, Amt due, Balance due, Amount payable, Due payable, Payable, Total to pay, To pay, Amount to be paid,
           Zahlbetrag, Zu zahlen, Net à payer, Total à payer, Montant à payer, Somme à payer, À payer, Te betalen, Totaal te betalen,
           Total a pagar, Totale da pagare, Netto a pagare, 应付金额, 应收金额, 实付金额, 应付, 应收]
         pick: last
-      - labels: [合计, 金额合计]
+      - labels: [Net total, Net amt, 合计, 金额合计]
         look: right
         pick: last
       - labels: [Total paid, Amount paid, Amount, Due]
@@ -142,10 +143,12 @@ fields:
         under: &vat_items [税率, 规格型号, 单价]
         pick: last
         confirm: true
+      - pick: last
+        confirm: true
 
   subtotal:
     type: amount
-    data: [TaxBasisTotalAmount, LegalMonetaryTotal/TaxExclusiveAmount, TaxExclusiveTotalAmount, 'CustomData[@Name=合计金额]', BasicInformation/TotalAmWithoutTax]
+    data: [TaxBasisTotalAmount, LegalMonetaryTotal/TaxExclusiveAmount, TaxExclusiveTotalAmount, CustomData/合计金额, BasicInformation/TotalAmWithoutTax]
     find:
       - labels: [合计]
         look: right
@@ -154,7 +157,7 @@ fields:
       - labels: [
           Total excl, Total excluding, Total excl VAT, Total ex VAT, Total excluding VAT, Total excl tax, Total excluding tax, Total before tax,
           Total without tax, Total excl GST, Total excluding GST, Total sales excluding GST, Total exclude GST, Total net, Total net amount,
-          Untaxed amount, Net amount, Taxable amount, 合计金额, 不含税金额,
+          Amount excl VAT, Amount excl GST, Amount excl tax, Amount excluding VAT, Untaxed amount, Net amount, Taxable amount, 合计金额, 不含税金额,
           Nettobetrag, Nettosumme, Summe netto, Rechnungssumme netto, Nettowert, Gesamt netto, Gesamtbetrag netto, Rechnungsbetrag netto, Netto, Rechnungssumme ohne USt,
           Gesamt ohne MwSt, Total ohne MwSt, Summe ohne MwSt,
           Total HT, Montant HT, Total net HT, Montant total HT, Total hors taxes, Exclusief BTW, Excl BTW, Totaal excl BTW, Totaal exclusief BTW,
@@ -171,7 +174,7 @@ fields:
 
   tax:
     type: amount
-    data: [TaxTotalAmount, Invoice/TaxTotal/TaxAmount, CreditNote/TaxTotal/TaxAmount, 'CustomData[@Name=合计税额]', BasicInformation/TotalTaxAm]
+    data: [TaxTotalAmount, Invoice/TaxTotal/TaxAmount, CreditNote/TaxTotal/TaxAmount, CustomData/合计税额, BasicInformation/TotalTaxAm]
     find:
       - labels: [合计]
         look: right
@@ -201,7 +204,7 @@ fields:
 
   seller_name:
     type: text
-    data: [SellerTradeParty/Name, AccountingSupplierParty/Party/PartyLegalEntity/RegistrationName, AccountingSupplierParty/Party/PartyName/Name, SellerName, 'CustomData[@Name=销售方名称]']
+    data: [SellerTradeParty/Name, AccountingSupplierParty/Party/PartyLegalEntity/RegistrationName, AccountingSupplierParty/Party/PartyName/Name, SellerName, CustomData/销售方名称]
     find:
       - labels: [销售方名称, 销方名称, 销货单位名称, 填开单位, Seller name, Supplier name, Vendor name]
       - labels: &vat_name [名称, 称]
@@ -229,7 +232,7 @@ fields:
     type: identifier
     data: [
       'SellerTradeParty/SpecifiedTaxRegistration/ID[@schemeID=VA]', SellerTradeParty/SpecifiedTaxRegistration/ID,
-      AccountingSupplierParty/Party/PartyTaxScheme/CompanyID, SellerTaxID, 'CustomData[@Name=销售方纳税人识别号]', SellerIdNum]
+      AccountingSupplierParty/Party/PartyTaxScheme/CompanyID, SellerTaxID, CustomData/销售方纳税人识别号, SellerIdNum]
     find:
       - labels: [销售方纳税人识别号, 销方税号, 销售方税号]
         pattern: &chinese_id '^((?:[0-9A-Z] ?){14,19}[0-9A-Z])(?:[^0-9A-Za-z*]|$)'
@@ -263,7 +266,7 @@ fields:
 
   buyer_name:
     type: text
-    data: [BuyerTradeParty/Name, AccountingCustomerParty/Party/PartyLegalEntity/RegistrationName, AccountingCustomerParty/Party/PartyName/Name, BuyerName, 'CustomData[@Name=购买方名称]']
+    data: [BuyerTradeParty/Name, AccountingCustomerParty/Party/PartyLegalEntity/RegistrationName, AccountingCustomerParty/Party/PartyName/Name, BuyerName, CustomData/购买方名称]
     find:
       - labels: [购买方名称, 购方名称, 购货单位名称, 发票抬头, 客户名称, Buyer name, Customer name, Client name]
       - labels: *name
@@ -282,7 +285,7 @@ fields:
     type: identifier
     data: [
       'BuyerTradeParty/SpecifiedTaxRegistration/ID[@schemeID=VA]', BuyerTradeParty/SpecifiedTaxRegistration/ID,
-      AccountingCustomerParty/Party/PartyTaxScheme/CompanyID, BuyerTaxID, 'CustomData[@Name=购买方纳税人识别号]', BuyerIdNum]
+      AccountingCustomerParty/Party/PartyTaxScheme/CompanyID, BuyerTaxID, CustomData/购买方纳税人识别号, BuyerIdNum]
     find:
       - labels: [购买方纳税人识别号, 购方税号, 购买方税号]
         pattern: *chinese_id

@@ -79,7 +79,7 @@ func New(source *document.Page, words *Vocabulary) *Page {
 		p.byHeight[i] = &p.Cells[i]
 	}
 	slices.SortStableFunc(p.byHeight, func(a, b *Cell) int { return cmp.Compare(a.area.middle(), b.area.middle()) })
-	p.findWords(words)
+	p.findWords(words, source.Source == document.FromOCR)
 	return p
 }
 
@@ -127,15 +127,20 @@ func Normalize(text string) string {
 	}, norm.NFKC.String(text))
 }
 
-// width counts a Chinese character as two letters.
 func width(text string) float32 {
 	var sum float32
 	for _, r := range text {
-		if sum++; r >= 0x2E80 {
-			sum++
-		}
+		sum += runeWidth(r)
 	}
 	return sum
+}
+
+// runeWidth counts a Chinese character as two letters.
+func runeWidth(r rune) float32 {
+	if r >= 0x2E80 {
+		return 2
+	}
+	return 1
 }
 
 // upright is true of a caption whose characters stand one above the other.
@@ -162,8 +167,23 @@ func (c *Cell) share(start, end int) (from, to float32) {
 	if len(c.Text) > passageLength {
 		return float32(start) / float32(len(c.Text)), float32(end) / float32(len(c.Text))
 	}
-	whole := width(c.Text)
-	return width(c.Text[:start]) / whole, width(c.Text[:end]) / whole
+	// Full-width punctuation is narrow in Text, and takes its room on the page all the same.
+	printed, first, last := c.written, utf8.RuneCountInString(c.Text[:start]), utf8.RuneCountInString(c.Text[:end])
+	if utf8.RuneCountInString(printed) != utf8.RuneCountInString(c.Text) {
+		printed = c.Text
+	}
+	var whole float32
+	count := 0
+	for _, r := range printed {
+		whole += runeWidth(r)
+		if count++; count == first {
+			from = whole
+		}
+		if count == last {
+			to = whole
+		}
+	}
+	return from / whole, to / whole
 }
 
 func (c *Cell) part(of Area, start, end int) Area {

@@ -130,10 +130,17 @@ func Remark(text string) int {
 	return strings.IndexByte(text[:min(len(text), longest)], ')') + 1
 }
 
-func (p *Page) findWords(words *Vocabulary) {
+func (p *Page) findWords(words *Vocabulary, recognised bool) {
 	for i := range p.Cells {
 		c := &p.Cells[i]
 		firstHit, inWord := len(p.Hits), false
+		if recognised && c.taken == 0 {
+			if label := misread(&words.root, c); label.Word != nil {
+				p.Hits, c.taken = append(p.Hits, label), label.end
+				_, landmark := p.longest(&words.root, c, 0)
+				p.addLandmark(landmark)
+			}
+		}
 		for at, r := range c.Text {
 			startsWord := !inWord || !value.IsLetter(r)
 			inWord = value.IsLetter(r) || r == '_' && inWord
@@ -141,10 +148,7 @@ func (p *Page) findWords(words *Vocabulary) {
 				continue
 			}
 			label, landmark := p.longest(&words.root, c, at)
-			if landmark.Word != nil {
-				p.landmarks = append(p.landmarks, landmark)
-			}
-			if label.Word == nil {
+			if p.addLandmark(landmark); label.Word == nil {
 				continue
 			}
 			label.cell.taken = label.end
@@ -153,6 +157,12 @@ func (p *Page) findWords(words *Vocabulary) {
 			p.Hits = append(p.Hits, label)
 		}
 		c.hits = p.Hits[firstHit:len(p.Hits):len(p.Hits)]
+	}
+}
+
+func (p *Page) addLandmark(hit Hit) {
+	if hit.Word != nil {
+		p.landmarks = append(p.landmarks, hit)
 	}
 }
 

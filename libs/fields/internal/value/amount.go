@@ -26,7 +26,7 @@ func Amount(text string) (Value, bool) {
 	// Chinese documents write a sum twice, to guard against a slip in either.
 	c := cursor{text: text, at: v.Length}
 	for range 4 {
-		if c.skip(" _,:()"); !c.take("大写", "小写", "即", "人民币") {
+		if c.skip(" \t_,:()"); !c.take("大写", "小写", "即", "人民币") {
 			break
 		}
 	}
@@ -55,6 +55,9 @@ func oneAmount(text string) (v Value, inWords, ok bool) {
 			c.skip(gaps)
 		}
 		negative = c.minus() || negative
+	}
+	if next := c.peek(); !IsDigit(next) && next != '.' && next != '(' && next != '负' && !isNumeral(next) {
+		return Value{}, false, false
 	}
 	if v, ok = amountInWords(c); ok {
 		if sign != "" {

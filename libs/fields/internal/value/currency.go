@@ -60,15 +60,31 @@ func tenderCodes() map[string]bool {
 
 // Currency reads a sign, a name or a code, alone or with an amount, as an ISO 4217 code.
 func Currency(text string) (Value, bool) {
-	if amount, ok := Amount(text); ok && amount.Sign != "" {
-		return CurrencyOf(amount)
+	amount, ok := Amount(text)
+	if !ok || amount.Sign == "" {
+		return currencyAlone(text)
 	}
-	c := cursor{text: text}
-	v, ok := CurrencyOf(Value{Sign: c.sign(), Length: c.at})
-	// Alone, ALL and 元 are more often part of a sentence.
-	_, isWord := lookUp(currencyWords, v.Sign)
-	v.Bare = isoCodes[v.Sign] && !isWord || utf8.RuneCountInString(v.Sign) == 1 && IsHan([]rune(v.Sign)[0])
+	v, ok := CurrencyOf(amount)
+	v.Bare = isRareCode(v.Sign) && !strings.ContainsAny(text[:v.Length], ".,")
 	return v, ok
+}
+
+func currencyAlone(text string) (Value, bool) {
+	c := cursor{text: text}
+	sign := c.sign()
+	if sign == "" {
+		return Value{}, false
+	}
+	v, ok := CurrencyOf(Value{Sign: sign, Length: c.at})
+	first, size := utf8.DecodeRuneInString(sign)
+	v.Bare = isRareCode(sign) || size == len(sign) && IsHan(first)
+	return v, ok
+}
+
+// isRareCode is true of codes such as ALL and TOP, which like a lone 元 are more often something else.
+func isRareCode(sign string) bool {
+	_, common := lookUp(currencyWords, sign)
+	return isoCodes[sign] && !common
 }
 
 // CurrencyOf returns the currency that was written with an amount.
@@ -97,7 +113,7 @@ func codesOf(written string) []string {
 func isVague(sign string) bool { return len(codesOf(sign)) > 1 }
 
 func (c *cursor) sign() string {
-	if signStarts[c.peek()] {
+	if first := c.peek(); !IsDigit(first) && signStarts[first] {
 		for _, sign := range signs {
 			if strings.HasPrefix(c.rest(), sign.text) {
 				c.at += len(sign.text)
@@ -107,7 +123,7 @@ func (c *cursor) sign() string {
 	}
 	ahead := *c
 	word := ahead.word()
-	if word == "" {
+	if len(word) < len("kr") || len(word) > len("ringgit") {
 		return ""
 	}
 	if _, known := lookUp(currencyWords, word); !known && !isoCodes[word] {

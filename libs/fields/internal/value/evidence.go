@@ -20,29 +20,29 @@ type clue struct {
 // clues holds words of business that belong to one language or country. English alone settles
 // the decimal mark and leaves the order of a date open.
 var clues = cluesOf(map[string]clue{
-	"rechnung betrag mwst ust und vertrag summe":  {habits: DayFirst | DecimalComma},
-	"facture montant tva ttc contrat siret":       {habits: DayFirst | DecimalComma},
-	"factuur btw totaal bedrag overeenkomst":      {habits: DayFirst | DecimalComma},
-	"factura fecha importe contrato":              {habits: DayFirst | DecimalComma},
-	"fattura totale importo imponibile contratto": {habits: DayFirst | DecimalComma},
-	"invoice amount receipt agreement the":        {habits: DecimalPoint},
-	"chf schweiz suisse":                          {habits: DayFirst | DecimalPoint},
-	"eur euro euros":                              {habits: DayFirst},
-	"gbp kingdom england":                         {habits: DayFirst | DecimalPoint},
-	"inr rs gstin india":                          {habits: DayFirst | DecimalPoint},
-	"rm myr ringgit malaysia sdn bhd jalan lumpur":       {DayFirst | DecimalPoint, "MYR"},
-	"aud australia australian abn":                {DayFirst | DecimalPoint, "AUD"},
-	"nzd zealand":                                 {DayFirst | DecimalPoint, "NZD"},
-	"sgd singapore":                               {DayFirst | DecimalPoint, "SGD"},
-	"hkd kong":                                    {DayFirst | DecimalPoint, "HKD"},
-	"mxn mexico rfc":                              {DayFirst | DecimalPoint, "MXN"},
-	"cad canada canadian hst qst tvq":             {DayFirst | MonthFirst, "CAD"},
-	"twd taiwan":                                  {YearFirst | DecimalPoint, "TWD"},
-	"cny rmb china":                               {currency: "CNY"},
-	"jpy japan":                                   {currency: "JPY"},
-	"sek sverige sweden":                          {currency: "SEK"},
-	"nok norge norway":                            {currency: "NOK"},
-	"dkk danmark denmark":                         {currency: "DKK"},
+	"rechnung betrag mwst ust und vertrag summe":   {habits: DayFirst | DecimalComma},
+	"facture montant tva ttc contrat siret":        {habits: DayFirst | DecimalComma},
+	"factuur btw totaal bedrag overeenkomst":       {habits: DayFirst | DecimalComma},
+	"factura fecha importe contrato":               {habits: DayFirst | DecimalComma},
+	"fattura totale importo imponibile contratto":  {habits: DayFirst | DecimalComma},
+	"invoice amount receipt agreement the":         {habits: DecimalPoint},
+	"chf schweiz suisse":                           {habits: DayFirst | DecimalPoint},
+	"eur euro euros":                               {habits: DayFirst},
+	"gbp kingdom england":                          {habits: DayFirst | DecimalPoint},
+	"inr rs gstin india":                           {habits: DayFirst | DecimalPoint},
+	"rm myr ringgit malaysia sdn bhd jalan lumpur": {DayFirst | DecimalPoint, "MYR"},
+	"aud australia australian abn":                 {DayFirst | DecimalPoint, "AUD"},
+	"nzd zealand":                                  {DayFirst | DecimalPoint, "NZD"},
+	"sgd singapore":                                {DayFirst | DecimalPoint, "SGD"},
+	"hkd kong":                                     {DayFirst | DecimalPoint, "HKD"},
+	"mxn mexico rfc":                               {DayFirst | DecimalPoint, "MXN"},
+	"cad canada canadian hst qst tvq":              {DayFirst | MonthFirst, "CAD"},
+	"twd taiwan":                                   {YearFirst | DecimalPoint, "TWD"},
+	"cny rmb china":                                {currency: "CNY"},
+	"jpy japan":                                    {currency: "JPY"},
+	"sek sverige sweden":                           {currency: "SEK"},
+	"nok norge norway":                             {currency: "NOK"},
+	"dkk danmark denmark":                          {currency: "DKK"},
 })
 
 var americanAddress = regexp.MustCompile(`(?:^|[ ,])(?:A[KLRZ]|C[AOT]|DC|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]),? +$`)
@@ -80,7 +80,9 @@ func NewEvidence(setting Convention, pages []document.Page) *Evidence {
 		found := &findings{certain: map[string]bool{}, regional: map[string]bool{}}
 		for i := range pages {
 			text := norm.NFKC.String(pages[i].Text)
-			found.addValues(text)
+			for line := range strings.Lines(text) {
+				found.addValues(line)
+			}
 			found.addWords(text)
 		}
 		return found
@@ -123,7 +125,11 @@ func (v Value) anyIn(set map[string]bool) bool {
 }
 
 func (f *findings) addValues(text string) {
-	for at, v := range Reader(dateOrMoney).All(text) {
+	read := Reader(currencyAlone)
+	if HasNumber(text) {
+		read = dateOrMoney
+	}
+	for at, v := range read.All(text) {
 		written := text[at : at+v.Length]
 		switch v.Doubt {
 		case doubtDateOrder:
@@ -160,7 +166,7 @@ func dateOrMoney(text string) (Value, bool) {
 	if v, ok := Amount(text); ok {
 		return v, true
 	}
-	return Currency(text)
+	return currencyAlone(text)
 }
 
 func (f *findings) addWords(text string) {

@@ -82,7 +82,7 @@ func (v Value) keep(wanted func(Reading) bool) Value {
 func (read Reader) All(text string) iter.Seq2[int, Value] {
 	return func(yield func(int, Value) bool) {
 		for at := 0; at < len(text); {
-			if text[at] == ' ' {
+			if text[at] <= ' ' {
 				at++
 				continue
 			}
@@ -115,6 +115,11 @@ func TokenLength(text string) int {
 	return c.at
 }
 
+// HasNumber is false for text that cannot hold a date or an amount.
+func HasNumber(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return IsDigit(r) || isNumeral(r) })
+}
+
 // IsLetter reports whether r belongs to a script that puts spaces between words.
 func IsLetter(r rune) bool {
 	if r < utf8.RuneSelf {
@@ -131,6 +136,9 @@ func IsDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 // Fold returns r in lower case and without accents, which OCR and typists drop.
 func Fold(r rune) rune {
+	if r >= 0x2E80 {
+		return r
+	}
 	if r >= utf8.RuneSelf && r < 0x2000 {
 		if parts := norm.NFD.PropertiesString(string(r)).Decomposition(); len(parts) > 0 {
 			r, _ = utf8.DecodeRune(parts)
@@ -157,6 +165,9 @@ type cursor struct {
 func (c *cursor) rest() string { return c.text[c.at:] }
 
 func (c *cursor) peek() rune {
+	if c.at < len(c.text) && c.text[c.at] < utf8.RuneSelf {
+		return rune(c.text[c.at])
+	}
 	r, _ := utf8.DecodeRuneInString(c.rest())
 	return r
 }
@@ -172,10 +183,14 @@ const longestRun = 96
 
 func (c *cursor) while(belongs func(rune) bool) string {
 	start := c.at
-	for c.at < len(c.text) && c.at-start < longestRun && belongs(c.peek()) {
-		c.next()
+	for offset, r := range c.rest() {
+		if offset >= longestRun || !belongs(r) {
+			c.at += offset
+			return c.text[start:c.at]
+		}
 	}
-	return c.text[start:c.at]
+	c.at = len(c.text)
+	return c.text[start:]
 }
 
 func (c *cursor) digits() string { return c.while(IsDigit) }
@@ -185,10 +200,10 @@ func (c *cursor) skip(set string) string {
 	return c.while(func(r rune) bool { return strings.ContainsRune(set, r) })
 }
 
-// take passes the first option that the text goes on with, whatever its case.
+// take passes the first option that the text goes on with.
 func (c *cursor) take(options ...string) bool {
 	for _, option := range options {
-		if rest := c.rest(); len(rest) >= len(option) && strings.EqualFold(rest[:len(option)], option) {
+		if strings.HasPrefix(c.rest(), option) {
 			c.at += len(option)
 			return true
 		}
