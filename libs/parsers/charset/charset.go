@@ -99,6 +99,9 @@ func IsText(text string) bool {
 			odd++
 		}
 	}
+	if total == 0 {
+		return text == ""
+	}
 	// One character in ten of random bytes is a control. Text may have a stray one, or end in the middle of another.
 	return odd <= min(2, total/8)+total/25
 }
