@@ -155,7 +155,7 @@ func showPicture(b *flow.Builder, picture record) string {
 		return ""
 	case picture.kind == artEMF || picture.kind == artWMF:
 		if data.U8(32) == deflated {
-			return metafile.Inline(b, inflate(data.From(metafileHeader)))
+			return metafile.Inline(b, inflate(data.From(metafileHeader), data.U32(0)))
 		}
 		return metafile.Inline(b, data.From(metafileHeader).Opener())
 	case picture.kind == artDIB:
@@ -164,6 +164,21 @@ func showPicture(b *flow.Builder, picture record) string {
 	return b.Picture(data.From(1).Opener())
 }
 
-func inflate(data office.Bytes) format.Opener {
-	return func() (io.ReadCloser, error) { return zlib.NewReader(bytes.NewReader(data)) }
+// inflate stops at the stated size, because Office for the Mac leaves out the stream's end.
+func inflate(data office.Bytes, size int) format.Opener {
+	return func() (io.ReadCloser, error) {
+		inflated, err := zlib.NewReader(bytes.NewReader(data))
+		return io.NopCloser(io.LimitReader(dataFirst{inflated}, int64(size))), err
+	}
+}
+
+// dataFirst holds an error back until the next read, which a reader that has enough never makes.
+type dataFirst struct{ io.Reader }
+
+func (r dataFirst) Read(buffer []byte) (int, error) {
+	n, err := r.Reader.Read(buffer)
+	if n > 0 {
+		return n, nil
+	}
+	return 0, err
 }

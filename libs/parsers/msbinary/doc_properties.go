@@ -173,10 +173,14 @@ func readFonts(table office.Bytes) []office.SymbolFont {
 	const nameOffset = 40
 	var fonts []office.SymbolFont
 	for rest := table.From(4); len(rest) > 0; rest = rest.From(1 + rest.U8(0)) {
-		name, _, _ := strings.Cut(rest.Slice(nameOffset, rest.U8(0)+1-nameOffset).UTF16(), "\x00")
-		fonts = append(fonts, office.SymbolFontNamed(name))
+		fonts = append(fonts, symbolFont(rest.Slice(nameOffset, rest.U8(0)+1-nameOffset)))
 	}
 	return fonts
+}
+
+func symbolFont(terminatedName office.Bytes) office.SymbolFont {
+	name, _, _ := strings.Cut(terminatedName.UTF16(), "\x00")
+	return office.SymbolFontNamed(name)
 }
 
 // numeralsByCode names the values of MSONFC.
@@ -235,7 +239,10 @@ func (f *wordFile) readLists() []*office.Numbering {
 
 func readLevel(data office.Bytes) (level office.Level, rest office.Bytes) {
 	const fixedSize, legal, continues = 28, 0x04, 0x08
-	level = office.Level{Start: data.I32(0), Numerals: numeralsByCode[data.U8(4)], Legal: data.U8(5)&legal != 0, Continues: data.U8(5)&continues != 0}
+	level = office.Level{
+		Start: data.I32(0), Numerals: numeralsByCode[data.U8(4)], Legal: data.U8(5)&legal != 0,
+		Continues: data.U8(5)&continues != 0, RestartedBy: data.U8(26),
+	}
 	pattern, rest := countedString(data.From(fixedSize + data.U8(24) + data.U8(25)))
 	var named strings.Builder
 	for _, r := range pattern {

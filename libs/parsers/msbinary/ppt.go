@@ -25,6 +25,7 @@ const (
 	pptWideText      = 0x0FA0
 	pptTextStyles    = 0x0FA1
 	pptNarrowText    = 0x0FA8
+	pptFont          = 0x0FB7
 	pptString        = 0x0FBA
 	pptObjectAtom    = 0x0FC3
 	pptEmbedded      = 0x0FCC
@@ -49,6 +50,7 @@ type presentation struct {
 	// offsets finds the latest version of each slide and object, since saving may only append.
 	offsets map[int]int
 	gallery *gallery
+	fonts   []office.SymbolFont
 	written office.Once
 }
 
@@ -71,6 +73,9 @@ func readPresentation(root *ole.Storage, b *flow.Builder) error {
 		return err
 	}
 	p.gallery = newGallery(b, document.child(pptDrawingGroup).body, pictures)
+	for _, font := range findAll(document.body, pptFont) {
+		p.fonts = append(p.fonts, symbolFont(font.body))
+	}
 
 	masters, notes := byID(readList(document, masterList)), byID(readList(document, notesList))
 	for _, entry := range readList(document, slideList) {
@@ -96,7 +101,7 @@ func readPresentation(root *ole.Storage, b *flow.Builder) error {
 		storage := p.take(embedded.child(pptObjectAtom).body.U32(16))
 		open := storage.body.Opener()
 		if storage.instance == 1 {
-			open = inflate(storage.body.From(4))
+			open = inflate(storage.body.From(4), storage.body.U32(0))
 		}
 		if storage.kind == pptObjectStorage {
 			ole.AttachFile(b, "object "+strconv.Itoa(i+1), open)
@@ -205,7 +210,7 @@ func (p *presentation) readPage(stored record, entry listed, on surface) {
 	// Text that no shape refers to is still shown in the outline.
 	for _, block := range shapes.outline {
 		if block != nil && on != masterSurface {
-			block.write(p.flow)
+			block.write(p.flow, p.fonts)
 		}
 	}
 }
@@ -242,7 +247,7 @@ func (p page) readShape(shape record) {
 	}
 	for _, block := range blocks {
 		if p.on != masterSurface || block.kind == otherText {
-			block.write(p.flow)
+			block.write(p.flow, p.fonts)
 		}
 	}
 }

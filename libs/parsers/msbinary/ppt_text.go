@@ -54,7 +54,8 @@ func addTextRecord(blocks []*textBlock, r record) []*textBlock {
 	return blocks
 }
 
-func (t *textBlock) write(b *flow.Builder) {
+func (t *textBlock) write(b *flow.Builder, fonts []office.SymbolFont) {
+	t.replaceSigns(fonts)
 	usual := office.Role{Listed: t.kind == bodyText || t.kind == halfBodyText || t.kind == quarterBodyText}
 	if t.kind == titleText || t.kind == centreTitleText {
 		usual.Heading = 1
@@ -95,4 +96,32 @@ func paragraphStyle(data office.Bytes, usual office.Role) (role office.Role, res
 		rest = rest.From(field.size)
 	}
 	return role, rest
+}
+
+// replaceSigns reads the TextCFRuns, which follow the paragraphs' runs, for the characters of symbol fonts.
+func (t *textBlock) replaceSigns(fonts []office.SymbolFont) {
+	const symbolFontMask = 1 << 23
+	rest := t.styles
+	for styled := 0; styled <= len(t.text) && len(rest) > 0; {
+		styled += rest.U32(0)
+		_, rest = paragraphStyle(rest, office.Role{})
+	}
+	for text := t.text; len(text) > 0 && len(rest) > 0; {
+		length, mask, font := min(rest.U32(0), len(text)), rest.U32(4), len(fonts)
+		rest = rest.From(8)
+		for _, field := range []struct{ mask, size int }{
+			{0xFFFF, 2}, {1 << 16, 2}, {1 << 21, 2}, {1 << 22, 2}, {symbolFontMask, 2}, {1 << 17, 2}, {1 << 18, 4}, {1 << 19, 2},
+		} {
+			if mask&field.mask == symbolFontMask {
+				font = rest.U16(0)
+			}
+			rest = rest.From(field.size * min(mask&field.mask, 1))
+		}
+		for i, unit := range text[:length] {
+			if font < len(fonts) {
+				text[i] = uint16(fonts[font].MovedSign(rune(unit)))
+			}
+		}
+		text = text[length:]
+	}
 }

@@ -68,8 +68,8 @@ func (r *reader) readMaster(s *xmlscan.Scanner) {
 	r.inMaster = true
 	for name := range s.Children() {
 		at := shapes
-		switch {
-		case s.Attr("display") == "false" || s.Attr("class") != "" || name == "notes":
+		switch class := s.Attr("class"); {
+		case s.Attr("display") == "false" || class != "" && class != "header" && class != "footer" || name == "notes":
 			continue
 		case strings.HasPrefix(name, "header"):
 			at = header

@@ -17,8 +17,10 @@ type Level struct {
 	Start   int
 	// Legal shows the counts of all levels in Arabic figures.
 	Legal bool
-	// Continues keeps the count going after an item of a higher level.
-	Continues bool
+	// Continues keeps the count going after an item of a higher level, unless that is
+	// one of the first RestartedBy levels.
+	Continues   bool
+	RestartedBy int
 }
 
 // List is the definition of a list.
@@ -42,7 +44,7 @@ func (c *Counter) Next(list *List, depth int) Role {
 	for i, level := range list {
 		switch {
 		case i > depth:
-			c.running[i] = c.running[i] && level.Continues
+			c.running[i] = c.running[i] && level.Continues && depth >= level.RestartedBy
 		case !c.running[i]:
 			c.counts[i], c.running[i] = level.Start, true
 		case i == depth:

@@ -33,19 +33,23 @@ var signs = map[SymbolFont]map[rune]string{
 		0xF1: "〉∫",
 	},
 	wingdings: {
-		0x20: " ", 0x28: "☎✆✉", 0x4A: "☺😐☹", 0x6C: "●❍■☐☐☐☐", 0x78: "☒", 0x80: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿",
+		0x20: " ", 0x28: "☎✆✉", 0x4A: "☺☺☹", 0x6C: "●❍■☐☐☐☐", 0x78: "☒", 0x80: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿",
 		0xA1: "○○○◉◎", 0xA8: "☐", 0xAB: "★", 0xDF: "←→↑↓", 0xE7: "←→↑↓", 0xEF: "⇦⇨⇧⇩⇔", 0xFB: "✗✓☒☑",
 	},
 	wingdings2: {0x20: " ", 0x2A: "☐", 0x4F: "✗✓☒☑☒☒", 0x69: "⓪①②③④⑤⑥⑦⑧⑨⑩", 0x98: "●○", 0xA2: "■☐"},
 }
 
+const privateUse = 0xF000
+
 // Sign returns what the font draws for a character, which Office may have moved to the
 // private use area. A picture without a meaning becomes a bullet.
 func (f SymbolFont) Sign(r rune) rune {
-	const privateUse = 0xF000
 	code := r
 	if r&^0xFF == privateUse {
 		code -= privateUse
+	}
+	if f == 0 && (r == privateUse+0xB7 || r == privateUse+0xA7) {
+		return '•' // Word's two usual bullets outlive the name of their font
 	}
 	if f == 0 || code < ' ' || code > 0xFF {
 		return r
@@ -56,6 +60,14 @@ func (f SymbolFont) Sign(r rune) rune {
 		}
 	}
 	return '•'
+}
+
+// MovedSign is Sign for PowerPoint, where the font applies only to the private use area.
+func (f SymbolFont) MovedSign(r rune) rune {
+	if r&^0xFF != privateUse {
+		return r
+	}
+	return f.Sign(r)
 }
 
 // Signs is Sign for each character.

@@ -173,7 +173,7 @@ func readLevel(s *xmlscan.Scanner, level *office.Level) (style string) {
 		case "isLgl":
 			level.Legal = isOn(s, "val")
 		case "lvlRestart":
-			level.Continues = !isOn(s, "val")
+			level.Continues, level.RestartedBy = true, s.IntAttr("val", 0)
 		case "pStyle":
 			style = s.Attr("val")
 		}

@@ -92,7 +92,10 @@ func (r *reader) readText(s *xmlscan.Scanner, usual office.Role) {
 			continue
 		}
 		role, numbers := usual, office.Level{}
-		var text []byte
+		var (
+			text    []byte
+			symbols office.SymbolFont
+		)
 		for element := range s.Descendants() {
 			switch element {
 			case "pPr":
@@ -103,8 +106,10 @@ func (r *reader) readText(s *xmlscan.Scanner, usual office.Role) {
 				role.Listed = true
 			case "buAutoNum":
 				numbers = autoNumbers(s.Attr("type"), role.Depth, s.IntAttr("startAt", 1))
+			case "sym":
+				symbols = office.SymbolFontNamed(s.Attr("typeface"))
 			case "t":
-				text = s.AppendText(text)
+				text = append(text, strings.Map(symbols.MovedSign, s.Text())...)
 			case "br":
 				text = append(text, '\n')
 			case "oMath":

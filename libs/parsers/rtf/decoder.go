@@ -110,7 +110,9 @@ func (d *decoder) readFonts(l *lexer) {
 
 func (d *decoder) addEncoded(data []byte) {
 	skipped := min(d.toSkip, len(data))
-	d.toSkip -= skipped
+	if d.toSkip -= skipped; skipped < len(data) {
+		d.surrogate = 0
+	}
 	d.encoded = append(d.encoded, data[skipped:]...)
 }
 
@@ -156,8 +158,9 @@ func (d *decoder) unicode(code int, c *characterState) string {
 		r = rune(uint16(code))
 	}
 	d.toSkip, d.surrogate = c.fallbackLength, 0
+	const firstLowHalf = 0xDC00
 	switch {
-	case utf16.IsSurrogate(r) && first == 0:
+	case utf16.IsSurrogate(r) && r < firstLowHalf:
 		d.surrogate = r
 		return ""
 	case utf16.IsSurrogate(r):

@@ -16,8 +16,15 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/ole"
 )
 
-// Format reads RTF.
-var Format = format.Format{Name: "rtf", MIME: []string{"text/rtf"}, Parse: parse}
+// Format reads RTF. A file with binary data near its start, or a blank line before it, is
+// not typed as RTF, and so it is looked for among the rest.
+var Format = format.Format{Name: "rtf", MIME: []string{"text/rtf", "text/plain"}, Accepts: isRTF, Parse: parse}
+
+func isRTF(file format.File) bool {
+	head := make([]byte, 16)
+	n, _ := file.ReadAt(head, 0)
+	return bytes.HasPrefix(bytes.TrimLeft(head[:n], "\uFEFF \r\n"), []byte(`{\rtf`))
+}
 
 // deepestGroup bounds the recursion that follows a file's groups.
 const deepestGroup = 4096
@@ -106,7 +113,7 @@ func parse(file format.File, out format.Output) error {
 
 // readGroup reads up to and including the end of the open group.
 func (r *reader) readGroup() {
-	for optional := false; !r.cutShort; {
+	for position, optional := 0, false; !r.cutShort; position++ {
 		t := r.next()
 		if t.kind == characters {
 			r.addEncoded(t.data)
@@ -128,8 +135,9 @@ func (r *reader) readGroup() {
 		case r.toSkip > 0 && string(t.data) != "u" && string(t.data) != "par" && string(t.data) != "cell":
 			r.toSkip--
 		case string(t.data) == "*":
-			optional = true
-		case r.readDestination(t.data, optional):
+			// Only at the start of a group does the star allow all of it to be skipped.
+			optional = position == 0
+		case r.readDestination(t.data, optional && position == 1):
 			return
 		default:
 			r.control(t)

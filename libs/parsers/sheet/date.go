@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
-	"github.com/xuri/nfp"
 
 	"github.com/docmesh/docmesh/libs/parsers/office"
 )
@@ -33,8 +32,8 @@ type dateLayout struct {
 	names map[nameKey]string
 }
 
-// A dateStep is text or a code: one in lower case as in the file, with n for minutes, a
-// bracket for durations and 0 for decimals.
+// A dateStep is text, and the code that it stands for if any: the text in lower case, with n
+// for minutes, a bracket for durations and 0 for decimals.
 type dateStep struct{ code, text string }
 
 type nameKey struct {
@@ -45,19 +44,19 @@ type nameKey struct {
 // newDateLayout returns nil for a section that shows numbers.
 func newDateLayout(s *section) *dateLayout {
 	l := &dateLayout{language: s.language, han: s.han, names: map[nameKey]string{}}
-	for _, token := range s.tokens {
-		step := dateStep{code: strings.ToLower(token.TValue)}
+	for _, t := range s.tokens {
+		step := dateStep{text: t.text}
 		switch {
-		case token.TType == nfp.TokenTypeElapsedDateTimes:
-			step.code = "[" + step.code
-		case token.TType == nfp.TokenTypeDateTimes:
+		case t.kind == dateToken:
+			step.code = strings.ToLower(t.text)
 			l.twelveHour = l.twelveHour || strings.Contains(step.code, "/")
-		case token.TType == nfp.TokenTypeZeroPlaceHolder && slices.ContainsFunc(l.steps, isCode):
-			l.places = min(len(step.code), 3)
-		case isPlaceholder(token) || token.TType == nfp.TokenTypeGeneral:
+		case t.is("0") && slices.ContainsFunc(l.steps, isCode):
+			if l.places = min(l.places+1, 3); l.steps[len(l.steps)-1].code == "0" {
+				continue
+			}
+			step.code = "0"
+		case t.is(placeholders) || t.kind == generalToken:
 			return nil
-		default:
-			step = dateStep{text: token.TValue}
 		}
 		l.steps = append(l.steps, step)
 	}
@@ -67,9 +66,9 @@ func newDateLayout(s *section) *dateLayout {
 			codes = append(codes, &l.steps[i].code)
 		}
 	}
-	// m means minutes after hours or before seconds.
+	// m means minutes after hours, or next to seconds.
 	for i, code := range codes {
-		if (*code == "m" || *code == "mm") && (i > 0 && strings.Contains(*codes[i-1], "h") || i+1 < len(codes) && strings.Contains(*codes[i+1], "s")) {
+		if (*code == "m" || *code == "mm") && (i > 0 && strings.ContainsAny(*codes[i-1], "hs") || i+1 < len(codes) && strings.Contains(*codes[i+1], "s")) {
 			*code = "nn"[:len(*code)]
 		}
 	}
@@ -135,7 +134,7 @@ func (l *dateLayout) append(text []byte, value float64, from1904 bool) []byte {
 			number = seconds / 60 % 60
 		case "s", "ss":
 			number = seconds % 60
-		case "0", "00", "000":
+		case "0":
 			number, width = ticks%scale, l.places
 		case "[h", "[hh":
 			number, width = seconds/3600, len(step.code)-1
@@ -143,8 +142,11 @@ func (l *dateLayout) append(text []byte, value float64, from1904 bool) []byte {
 			number, width = seconds/60, len(step.code)-1
 		case "[s", "[ss":
 			number, width = seconds, len(step.code)-1
-		case "am/pm", "a/p", "上午/下午":
-			text = append(text, strings.Split(strings.ToUpper(step.code), "/")[hour/12]...)
+		case "am/pm":
+			text = append(text, "AMPM"[hour/12*2:][:2]...)
+			continue
+		case "a/p", "上午/下午":
+			text = append(text, strings.Split(step.text, "/")[hour/12]...)
 			continue
 		default:
 			text = append(text, l.name(step.code, day, date)...)

@@ -3,17 +3,16 @@ package sheet
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/xuri/nfp"
 
 	"github.com/docmesh/docmesh/libs/parsers/office"
 )
 
 // Format is a number format, parsed once for all the cells that use it. It stands in for
-// excelize's formatter, which parses the code again for each cell and ignores conditions,
-// the section for zero and the text around General.
+// excelize's formatter, which parses the code again for each cell, ignores conditions, the
+// section for zero and the text around General, and misreads unquoted signs beside digits.
 type Format struct {
 	sections []*section
 }
@@ -69,7 +68,7 @@ func (s *Styles) Append(text []byte, style int, value float64) []byte {
 
 // section is the part of a format for positive numbers, negative ones, zero, or a condition.
 type section struct {
-	tokens   []nfp.Token
+	tokens   []token
 	operator string
 	operand  float64
 	// language is a hexadecimal Windows locale.
@@ -79,55 +78,53 @@ type section struct {
 	number   *numberLayout
 }
 
-// The parser takes a numbered colour for a currency, and knows only English and capital keywords.
-var (
-	numberedColour = regexp.MustCompile(`(?i)\[(color|颜色) ?\d+\]|\[\p{Han}+\]`)
-	keywords       = strings.NewReplacer("G/通用格式", "General", "G/標準", "General", "GENERAL", "General", "general", "General", "0e+", "0E+", "0e-", "0E+", "0E-", "0E+", "!.", `\.`)
-)
-
 // Parse reads a format code.
 func Parse(code string) *Format {
-	const longestCode = 1024
-	f := &Format{}
-	if len(code) > longestCode {
-		return f
+	const longestCode, numberSections = 1024, 3
+	if code == "" || len(code) > longestCode {
+		return &Format{}
 	}
-	parser := nfp.NumberFormatParser()
-	for _, parsed := range parser.Parse(keywords.Replace(numberedColour.ReplaceAllString(code, ""))) {
-		if parsed.Type != nfp.TokenSectionText {
-			f.sections = append(f.sections, newSection(parsed.Items))
+	sections := []*section{{}}
+	for _, t := range tokenize(code) {
+		switch last := sections[len(sections)-1]; {
+		case t.is(";"):
+			sections = append(sections, &section{})
+		case t.kind == bracketToken:
+			last.readBracket(t.text)
+		default:
+			last.tokens = append(last.tokens, t)
 		}
 	}
-	return f
+	// The section for text comes last.
+	if last := len(sections) - 1; slices.Contains(sections[last].tokens, token{generalToken, "@"}) {
+		sections = sections[:last]
+	}
+	sections = sections[:min(len(sections), numberSections)]
+	for _, s := range sections {
+		if s.date = newDateLayout(s); s.date == nil {
+			s.number = newNumberLayout(s.tokens)
+		}
+	}
+	return &Format{sections}
 }
 
-func newSection(tokens []nfp.Token) *section {
-	s := &section{}
-	for _, token := range tokens {
-		for _, part := range token.Parts {
-			switch value := part.Token.TValue; part.Token.TType {
-			case nfp.TokenTypeOperator:
-				s.operator = value
-			case nfp.TokenTypeOperand:
-				s.operand, _ = strconv.ParseFloat(value, 64)
-			case nfp.TokenSubTypeLanguageInfo:
-				s.language = strings.ToUpper(value)
-			case nfp.TokenSubTypeCurrencyString:
-				s.tokens = append(s.tokens, nfp.Token{TType: nfp.TokenTypeLiteral, TValue: value})
-			}
-		}
-		switch token.TType {
-		case nfp.TokenTypeSwitchArgument:
-			s.han = map[string]*office.Han{"[DBNUM1]": &office.HanPlain, "[DBNUM2]": &office.HanLegal}[strings.ToUpper(token.TValue)]
-		case nfp.TokenTypeColor, nfp.TokenTypeCondition, nfp.TokenTypeCurrencyLanguage, nfp.TokenTypeAlignment, nfp.TokenTypeRepeatsChar:
-		default:
-			s.tokens = append(s.tokens, token)
-		}
+// readBracket reads a currency and a language, a condition, Chinese numerals or a duration. Colours are left out.
+func (s *section) readBracket(content string) {
+	lower, operand := strings.ToLower(content), strings.TrimLeft(content, "<=>")
+	switch {
+	case strings.HasPrefix(content, "$"):
+		currency, language, _ := strings.Cut(content[1:], "-")
+		s.tokens, s.language = append(s.tokens, token{literalToken, currency}), strings.ToUpper(language)
+	case operand != content:
+		s.operator = strings.TrimSuffix(content, operand)
+		s.operand, _ = strconv.ParseFloat(strings.TrimSpace(operand), 64)
+	case lower == "dbnum1":
+		s.han = &office.HanPlain
+	case lower == "dbnum2":
+		s.han = &office.HanLegal
+	case lower != "" && strings.Trim(lower, "hms") == "":
+		s.tokens = append(s.tokens, token{dateToken, "[" + lower[:min(len(lower), 2)]})
 	}
-	if s.date = newDateLayout(s); s.date == nil {
-		s.number = newNumberLayout(s.tokens)
-	}
-	return s
 }
 
 // Append appends value as displayed.
@@ -175,7 +172,7 @@ func (f *Format) choose(value float64) (chosen *section, signed bool) {
 		}
 		if value < operand && strings.Contains(operator, "<") || value > operand && strings.Contains(operator, ">") ||
 			value == operand && strings.Contains(operator, "=") {
-			onlyNegatives := operator[0] == '<' && operator != "<>" && operand <= 0
+			onlyNegatives := operator[0] == '<' && operator != "<>" && operand <= 0 && len(f.sections) > 1
 			return s, !onlyNegatives
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/xuri/nfp"
 )
 
 // region is the part of a number that a digit placeholder belongs to.
@@ -29,9 +27,9 @@ type numberLayout struct {
 	// places counts the placeholders of each region.
 	places [regions]int
 	// shift moves the decimal point, for percentages and for commas that stand for thousands.
-	shift            int
-	grouped, general bool
-	fixedDenominator int
+	shift                      int
+	grouped, general, plusSign bool
+	fixedDenominator           int
 }
 
 type step struct {
@@ -40,60 +38,51 @@ type step struct {
 	text string
 }
 
-func newNumberLayout(tokens []nfp.Token) *numberLayout {
+func newNumberLayout(tokens []token) *numberLayout {
 	l := &numberLayout{}
 	current := whole
-	for i, token := range tokens {
-		switch kind := token.TType; {
-		case isPlaceholder(token):
-			if current == whole && startsNumerator(tokens[i:]) {
+	for i, t := range tokens {
+		next := step{literal, t.text}
+		switch rest := tokens[i+1:]; {
+		case current == denominator && t.text >= "0" && t.text <= "9" && len(t.text) == 1 && (t.text != "0" || l.fixedDenominator > 0):
+			l.fixedDenominator, next = min(10*l.fixedDenominator+int(t.text[0]-'0'), math.MaxInt32), step{denominator, "?"}
+		case t.is(placeholders):
+			if current == whole && startsNumerator(rest) {
 				current = numerator
 			}
-			for _, placeholder := range token.TValue {
-				l.steps = append(l.steps, step{current, string(placeholder)})
-				l.places[current]++
+			next.region = current
+		case t.kind == generalToken:
+			next.region, l.general = general, true
+		case t.is(",") && l.places[whole] > 0:
+			if len(rest) > 0 && rest[0].is(placeholders) {
+				l.grouped = true
+			} else {
+				l.shift -= 3
 			}
 			continue
-		case kind == nfp.TokenTypeGeneral || kind == nfp.TokenTypeTextPlaceHolder:
-			l.steps, l.general = append(l.steps, step{region: general}), true
-			continue
-		case token.TValue == "," && i+1 < len(tokens) && isPlaceholder(tokens[i+1]) && kind == nfp.TokenTypeThousandsSeparator:
-			l.grouped = true
-			continue
-		case kind == nfp.TokenTypeThousandsSeparator || token.TValue == "," && l.shift < 0:
-			l.shift -= 3
-			continue
-		case kind == nfp.TokenTypeDenominator:
-			l.fixedDenominator, _ = strconv.Atoi(token.TValue)
-			l.steps = append(l.steps, step{denominator, "?"})
-			l.places[denominator]++
-			continue
-		case kind == nfp.TokenTypePercent:
-			l.shift += 2 * len(token.TValue)
-		case kind == nfp.TokenTypeDecimalPoint && current == whole:
+		case t.is("%"):
+			l.shift += 2
+		case t.is(".") && current == whole && !l.general:
 			if current = decimals; l.places[whole] == 0 {
 				l.steps, l.places[whole] = append(l.steps, step{whole, "#"}), 1
 			}
-		case kind == nfp.TokenTypeExponential:
-			current, token.TValue = exponent, "E"
-		case kind == nfp.TokenTypeFraction && current == numerator:
+		case t.kind == exponentToken:
+			current, next.text, l.plusSign = exponent, t.text[:1], t.text[1] == '+'
+		case t.is("/") && current == numerator:
 			l.steps, current = append(l.steps, step{denominator, "/"}), denominator
 			continue
 		}
-		l.steps = append(l.steps, step{literal, token.TValue})
+		if l.steps = append(l.steps, next); next.region < regions {
+			l.places[next.region]++
+		}
 	}
 	return l
 }
 
-func isPlaceholder(token nfp.Token) bool {
-	return token.TType == nfp.TokenTypeZeroPlaceHolder || token.TType == nfp.TokenTypeHashPlaceHolder ||
-		token.TType == nfp.TokenTypeDigitalPlaceHolder
-}
-
-func startsNumerator(tokens []nfp.Token) bool {
-	for _, token := range tokens {
-		if !isPlaceholder(token) {
-			return token.TType == nfp.TokenTypeFraction
+func startsNumerator(rest []token) bool {
+	for _, t := range rest {
+		if !t.is(placeholders) {
+			return t.is("/")
 		}
 	}
 	return false
@@ -136,7 +125,7 @@ func (l *numberLayout) append(text []byte, value float64) []byte {
 				text = append(text, "/"[:min(1, len(digits[denominator]))]...)
 				continue
 			}
-			if s.region == exponent && seen[exponent] == 0 {
+			if s.region == exponent && seen[exponent] == 0 && (power < 0 || l.plusSign) {
 				text = append(text, "-+"[min(max(power+1, 0), 1)])
 			}
 			text = l.appendPlace(text, s, digits[s.region], seen[s.region])

@@ -39,11 +39,17 @@ type Scanner struct {
 	depth  int
 
 	name       string
-	attributes []byte
+	unsplit    []byte
+	attributes []attribute
 	chars      []byte
 	// selfClosed is set while the current element still owes its end.
 	selfClosed bool
 	names      [256]string
+}
+
+type attribute struct {
+	name, value []byte
+	prefixed    bool
 }
 
 type token int
@@ -228,7 +234,8 @@ func (s *Scanner) next() (token, []byte) {
 // enter splits a start tag. Names repeat, so a small cache spares nearly every allocation.
 func (s *Scanner) enter(tag []byte) {
 	var name []byte
-	name, s.attributes = gosax.Name(tag)
+	name, s.unsplit = gosax.Name(tag)
+	s.attributes = s.attributes[:0]
 	var hash byte
 	local := 0
 	for i, c := range name {
@@ -246,19 +253,36 @@ func (s *Scanner) enter(tag []byte) {
 }
 
 func (s *Scanner) find(name string, prefixed bool) []byte {
-	for rest := s.attributes; len(rest) > 0; {
-		attribute, after, err := gosax.NextAttribute(rest)
-		if err != nil || len(attribute.Value) < len(`""`) {
-			return nil
+	if len(s.unsplit) > 0 {
+		s.split()
+	}
+	for _, a := range s.attributes {
+		if string(a.name) == name && (a.prefixed || !prefixed) {
+			return a.value
 		}
-		prefix := len(attribute.Key) - len(name)
-		if prefix >= 0 && string(attribute.Key[prefix:]) == name &&
-			(prefix == 0 && !prefixed || prefix > 0 && attribute.Key[prefix-1] == ':') {
-			return attribute.Value[1 : len(attribute.Value)-1]
-		}
-		rest = after
 	}
 	return nil
+}
+
+// split reads a tag's attributes in one pass, when the first is asked for.
+func (s *Scanner) split() {
+	tag := s.unsplit
+	s.unsplit = nil
+	for at, start, end := 0, 0, 0; at < len(tag); at++ {
+		switch c := tag[at]; {
+		case c == '"' || c == '\'':
+			from := at + 1
+			for at = from; at < len(tag) && tag[at] != c; {
+				at++
+			}
+			s.attributes = append(s.attributes, attribute{tag[start:end], tag[from:at], start > 0 && tag[start-1] == ':'})
+		case c <= ' ' || c == '=' || c == ':':
+		case at == end:
+			end++
+		default:
+			start, end = at, at+1
+		}
+	}
 }
 
 func (s *Scanner) unescaped(value []byte) string {
