@@ -68,7 +68,7 @@ func TestText(t *testing.T) {
 	}{
 		"two lines in one code": {text("", 10, 10, `DeltaX="g 2 4 -8 g 2 4" DeltaY="g 2 0 5 g 2 0"`, "第一行第二行"), nil, "第一行\n第二行"},
 		"no steps":              {text("", 10, 10, "", `Total\0020due`), nil, "Total due"},
-		"gaps for spaces":       {text("", 10, 10, `DeltaX="2 1.1 3 2 1.1 2.8 1.6 1.1"`, "hisfinest"), nil, "his fine st"},
+		"gaps for spaces":       {text("", 10, 10, `DeltaX="2 1.1 3 1.2 1.1 2 2.8 1.6"`, "hisfinest"), nil, "his fine st"},
 		"fixed width":           {text("", 10, 10, `DeltaX="g 9 2.4"`, "filing.txt"), nil, "filing.txt"},
 		"a ligature": {
 			`<TextObject Boundary="10 10 90 5" Size="4"><CGTransform CodePosition="0" CodeCount="2" GlyphCount="1"/><TextCode X="0" Y="4" DeltaX="2.2 2 2.8 2">finego</TextCode></TextObject>`,
