@@ -202,7 +202,7 @@ func (s *step) amounts(passage *page.Passage) []reading {
 			at += v.Length
 			continue
 		}
-		if at >= passage.Own || firm > 0 && stray == 0 {
+		if at >= passage.Own || firm > 0 && stray == 0 || strings.ContainsAny(passage.Text[:at], "_{[。") {
 			break
 		}
 		date, _ := value.Date(rest)

@@ -32,8 +32,16 @@ fields:
         look: right
       - pattern: '^《?([^,。:;、《]{0,40}(?:合 *同|协 *议|契 *约|合 *约)(?: *书)?)》?(?: ?\([^)]*\))?$'
         top: 12
-      - pattern: '^((?:[A-Z\d(&][^\s:;]* |and |of |for |the |to |on |- ){0,12}(?:Agreement|AGREEMENT|Contract|CONTRACT|Lease|LEASE)(?: (?:for|FOR|of|OF) [^.,:;]{3,60})?)$'
+      - pattern: '^([A-Z]\S* (?:[A-Z\d(&][^\s:;]* |and |of |for |the |to |on |- ){0,12}(?:Agreement|AGREEMENT|Contract|CONTRACT|Lease|LEASE))$'
         top: 12
+      - pattern: '^((?:Agreement|AGREEMENT|Contract|CONTRACT) (?:for|FOR|of|OF) [^.,:;]{3,60})$'
+        top: 12
+      - labels: [This]
+        look: after
+        pattern: '^ ((?:[A-Z\d]\S* |and |of |the |to ){1,12}(?:Agreement|AGREEMENT|Contract|CONTRACT))(?: ?\(|,| is )'
+        top: 40
+      - pattern: '^(?:Agreement|AGREEMENT|Contract|CONTRACT)$'
+        top: 6
 
   party_a:
     type: text
@@ -44,7 +52,7 @@ fields:
       - pattern: '(?:^(?:\p{Han}{2,8} ?: ?)?|协议由|合同由)([^:,。"“乙由]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*甲方["”]?\)(?:[^:]|$)'
       - labels: [between] # a name, which is then given a short one
         look: after
-        pattern: '^[ :]*(?:\(?[1aA][.)] ?)?([A-Z\d][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:(?:,| an? [A-Z]| of [\d]| with | having | whose | located | incorporated )[^;]{0,300}?)? ?(?:\((?:the |hereinafter|herein|["“''])|, hereinafter)'
+        pattern: '^[ :_]*(?:\(?[1aA][.)] ?)?([A-Z\d][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:(?:,| an? [A-Z]| of [\d]| with | having | whose | located | incorporated )[^;]{0,300}?)? ?(?:\((?:the |hereinafter|herein|["“''])|, hereinafter)'
         top: 40
       - labels: [between] # two companies
         look: after
@@ -53,6 +61,8 @@ fields:
       - labels: [买方, 买受人, 需方, 采购人, 采购方, 委托方, 委托人, 发包人, 发包方, 出租方, 出租人, 用人单位, 出借人, 贷款人,
           Buyer, The Buyer, Purchaser, Client, Customer, Landlord, Lessor, Employer, Lender]
         look: right
+        pattern: &name '^\pL[^\t:]+(?:\t|$)'
+        top: 40
 
   party_b:
     type: text
@@ -63,7 +73,7 @@ fields:
       - pattern: '(?:^(?:\p{Han}{2,8} ?: ?)?|\)[与和])([^:,。"“甲]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*乙方["”]?\)(?:[^:]|$)'
       - labels: [between]
         look: after
-        pattern: '^.{1,400}?["”'']\)[^"“]{0,200}?[ ,;](?:and|AND|And):? (?:\(?[2bB][.)] ?)?([A-Z\d\[_{][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:,| ?\(| an? [A-Z]| of \d| with | having | whose | located | incorporated )'
+        pattern: '^.{1,400}?["”'']\)[^"“]{0,200}?[ ,;](?:and|AND|And):? (?:\(?[2bB][.)] ?)?([A-Z\[_{][^,(;:\d]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:,| ?\(| an? [A-Z]| of \d| with | having | whose | located | incorporated )'
         top: 40
       - labels: [between]
         look: after
@@ -72,6 +82,8 @@ fields:
       - labels: [卖方, 出卖人, 供方, 供应商, 供货方, 受托方, 受托人, 承包人, 承包方, 承租方, 承租人, 劳动者, 借款人,
           Seller, The Seller, Supplier, Vendor, Contractor, Tenant, Lessee, Employee, Borrower]
         look: right
+        pattern: *name
+        top: 40
 
   signing_date:
     type: date
@@ -81,9 +93,13 @@ fields:
       - labels: [本合同, 本协议]
         look: after
         pattern: '^[^。]{0,40}?于([^。,]{8,30}?)(?:在[^。,]{1,30})?(?:签订|签署|订立)'
-      - labels: [entered into, is made, is dated, dated as of, executed on, executed as of, executed this, signed this]
+      - labels: [entered, made, dated, executed, signed]
         look: after
-        pattern: '^(?i)(?: and| entered| into| effective| as| of| on| this| the)* (\w.{5,30})'
+        pattern: &dated '^(?i)(?: and| entered| into| effective| as| of| on| this| the)* (\w.{5,30})'
+        top: 40
+      - labels: [executed this, signed this]
+        look: after
+        pattern: *dated
       - labels: [日期, Date, Dated]
         look: right
         pick: last
@@ -103,13 +119,15 @@ fields:
       - labels: [commence on, commences on, commencing on, commencing, begin on, begins on, beginning on, start on, starts on, starting on]
         look: after
         pattern: &next_date '^ (?:the )?(\w.{5,26})'
+        pick: only
       - labels: [Effective date]
       - labels: [Effective date, Commencement date, Start date]
         look: before
         pattern: '(.{6,40})\((?:the )?["“'']?$'
-      - labels: [effective as of, effective on, effective from]
+      - labels: [effective as of, effective on, effective from, with effect from]
         look: after
         pattern: *next_date
+        top: 40
       - labels: [本合同, 本协议]
         look: after
         pattern: '^[自从于]([^。,]{8,24}?)起?(?:正式)?生效'
@@ -131,6 +149,7 @@ fields:
           continue until, continues until, continuing until, continue through, in effect until, in force until, valid until]
         look: after
         pattern: *next_date
+        pick: only
       - labels: [End date, Expiry date, Expiration date, Termination date]
         look: before
         pattern: '(.{6,40})\((?:the )?["“'']?$'
@@ -146,10 +165,11 @@ fields:
         look: after
         pattern: '^(?:[^。;.\d的]{0,24}?)((?:人民币|[¥$€£]|USD|EUR|GBP|RMB|CNY)[ :_(【]*(?:[大小]写[ ):_【]*)?[¥$]? ?[\d壹贰叁肆伍陆柒捌玖拾一二两三四五六七八九十][^。;]*|[\d壹贰叁肆伍陆柒捌玖拾][\d,. _零壹贰叁肆伍陆柒捌玖拾佰仟万亿]*(?:美|欧)?[元圆][^。;]*)'
       - labels: *price
+        pattern: '^\d[\d,. ]{3}.*'
       - labels: *price
         look: after
         pattern: '^[^.;\d$€£]{0,140}?((?:US)?[$€£] ?\d[^;]*|(?:USD|EUR|GBP) ?\d[^;]*|\d[\d,.]* ?(?:USD|EUR|GBP|[Ee]uros|[Dd]ollars))'
-      - labels: [价税合计, 合计金额, 合计人民币, 合计, 总计, Total]
+      - labels: [价税合计, 合计金额, 合计人民币, 合计, 总计]
         look: right
         pick: last
 
