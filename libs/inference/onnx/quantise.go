@@ -7,22 +7,24 @@ import (
 	"slices"
 )
 
-// Range is what each channel of a convolution's input was seen to span.
+// Range is what each channel of a convolution's input was seen to span, and its mean.
 type Range struct {
 	Low  []float32 `json:"low"`
 	High []float32 `json:"high"`
+	Mean []float32 `json:"mean"`
 }
 
 // Calibration holds ranges by the Fingerprint of their convolution, so it never applies to other weights.
 type Calibration map[string]Range
 
 const (
-	// weightLimit is 7 bits, because without VNNI x86 adds pairs of products in 16.
-	weightLimit = 63
+	// Without VNNI, x86 adds pairs of products in 16 bits, and saturates. Rectified inputs are
+	// mostly near level 0 and leave room for full weights; the others lie around level 128.
+	weightLimit       = 90
+	sparseWeightLimit = 127
 	// evenness moves each channel's scale from the layer's widest (0) to its own (1). Between
 	// the two, a channel that calibration left quiet still has room.
-	evenness = 0.6
-	headroom = 1.15
+	evenness = 0.7
 	// rectified is the floor of a ReLU or a GELU: a channel above it needs room only upwards.
 	rectified = -0.2
 )
@@ -59,6 +61,10 @@ func (m *Model) quantise(node *Node, seen Range) {
 	filterSize := len(weights) / filters
 	taps := filterSize / channels
 	step, zero := seen.steps()
+	limit := float32(weightLimit)
+	if !seen.signed() {
+		limit = sparseWeightLimit
+	}
 
 	bias := make([]float32, filters)
 	if len(node.Inputs) > 2 {
@@ -72,11 +78,13 @@ func (m *Model) quantise(node *Node, seen Range) {
 			row[i] *= step[i/taps]
 			largest = max(largest, row[i], -row[i])
 		}
-		scales[filter] = largest / weightLimit
+		scales[filter] = largest / limit
 		for i, weight := range row {
 			rounded := float32(math.RoundToEven(float64(weight / scales[filter])))
 			integers[filter*filterSize+i] = int8(rounded)
-			bias[filter] -= rounded * scales[filter] * zero[i/taps]
+			// The bias also takes back what the rounding adds on average.
+			channel := i / taps
+			bias[filter] += (weight-rounded*scales[filter])*seen.Mean[channel]/step[channel] - rounded*scales[filter]*zero[channel]
 		}
 	}
 	for channel := range step {
@@ -97,14 +105,15 @@ func (m *Model) quantise(node *Node, seen Range) {
 // steps gives, for each channel, the size of one level and the level that stands for zero.
 func (r Range) steps() (step, zero []float32) {
 	var widest float64
+	signed := r.signed()
 	for channel, high := range r.High {
 		widest = max(widest, float64(high-r.Low[channel]))
 	}
 	for channel, high := range r.High {
 		low := float64(r.Low[channel])
 		seen := max(float64(high)-low, widest/100)
-		width := headroom * math.Pow(seen, evenness) * math.Pow(widest, 1-evenness)
-		if slices.Min(r.Low) < rectified {
+		width := math.Pow(seen, evenness) * math.Pow(widest, 1-evenness)
+		if signed {
 			low -= (width - seen) / 2
 		}
 		step = append(step, float32(width/255))
@@ -112,3 +121,5 @@ func (r Range) steps() (step, zero []float32) {
 	}
 	return step, zero
 }
+
+func (r Range) signed() bool { return slices.Min(r.Low) < rectified }

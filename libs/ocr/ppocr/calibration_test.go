@@ -80,7 +80,7 @@ func calibrate(t *testing.T) []byte {
 	calibration := onnx.Calibration{}
 	detector, body := observe(t, g.detector, calibration), observe(t, g.body, calibration)
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 24 {
+	for range 20 {
 		page, lines := randomPage(t, random, g.classes)
 		side := 32 * (8 + random.IntN(12))
 		detector(detectorInput.tensor(nil, page.Sample(page.Bounds(), side, side)))
@@ -90,7 +90,7 @@ func calibrate(t *testing.T) []byte {
 		}
 	}
 	for _, seen := range calibration {
-		for _, values := range [][]float32{seen.Low, seen.High} {
+		for _, values := range [][]float32{seen.Low, seen.High, seen.Mean} {
 			for i, value := range values {
 				rounded, err := strconv.ParseFloat(strconv.FormatFloat(float64(value), 'g', 2, 32), 32)
 				require.NoError(t, err)
@@ -110,11 +110,11 @@ func observe(t *testing.T, model *onnx.Model, calibration onnx.Calibration) func
 	model.Outputs = nil
 	for i, layer := range heavyLayers(model) {
 		channels := int(model.Shape(layer.Inputs[1])[1])
-		ranges = append(ranges, onnx.Range{Low: make([]float32, channels), High: make([]float32, channels)})
+		ranges = append(ranges, onnx.Range{Low: make([]float32, channels), High: make([]float32, channels), Mean: make([]float32, channels)})
 		calibration[model.Fingerprint(layer)] = ranges[i]
-		for _, extreme := range []string{"ReduceMin", "ReduceMax"} {
-			name := extreme + "/" + strconv.Itoa(i)
-			model.Add(extreme, name, layer.Inputs[0]).SetInts("axes", 0, 2, 3)
+		for _, summary := range []string{"ReduceMin", "ReduceMax", "ReduceMean"} {
+			name := summary + "/" + strconv.Itoa(i)
+			model.Add(summary, name, layer.Inputs[0]).SetInts("axes", 0, 2, 3)
 			model.Outputs = append(model.Outputs, name)
 		}
 	}
@@ -123,13 +123,16 @@ func observe(t *testing.T, model *onnx.Model, calibration onnx.Calibration) func
 	session, err := runtime.Compile(model.Bytes(), inference.Options{Threads: 1, Exact: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, session.Close()) })
+	var runs float32
 	return func(input inference.Tensor) {
+		runs++
 		outputs, err := session.Run(input)
 		require.NoError(t, err)
 		for i, seen := range ranges {
 			for channel := range seen.Low {
-				seen.Low[channel] = min(seen.Low[channel], outputs[2*i].Data[channel])
-				seen.High[channel] = max(seen.High[channel], outputs[2*i+1].Data[channel])
+				seen.Low[channel] = min(seen.Low[channel], outputs[3*i].Data[channel])
+				seen.High[channel] = max(seen.High[channel], outputs[3*i+1].Data[channel])
+				seen.Mean[channel] += (outputs[3*i+2].Data[channel] - seen.Mean[channel]) / runs
 			}
 		}
 	}

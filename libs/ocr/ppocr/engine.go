@@ -35,19 +35,20 @@ func (e *Engine) compile(runtime inference.Runtime, set *models.Set, options inf
 	if err != nil {
 		return err
 	}
+	mixed := options
 	if runtime.FastIntegers() {
 		layers, err := g.quantise()
 		if err != nil {
 			return err
 		}
-		// The levels of an 8-bit layer need every bit that a narrow float has.
-		options.Exact = layers > 0
+		// The levels of an 8-bit layer would not survive narrow floats around it.
+		mixed.Exact = layers > 0
 	}
 	e.recogniser.classes, e.recogniser.shortlist = g.classes, g.shortlist
-	if e.detector.session, err = runtime.Compile(g.detector.Bytes(), options); err != nil {
+	if e.detector.session, err = runtime.Compile(g.detector.Bytes(), mixed); err != nil {
 		return err
 	}
-	if e.recogniser.body, err = runtime.Compile(g.body.Bytes(), options); err != nil {
+	if e.recogniser.body, err = runtime.Compile(g.body.Bytes(), mixed); err != nil {
 		return err
 	}
 	e.recogniser.head, err = runtime.Compile(g.head.Bytes(), options)

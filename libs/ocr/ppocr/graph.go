@@ -106,20 +106,11 @@ func project(model *onnx.Model, output, input string, matrix, bias []float32) {
 	model.Add("Add", output, output+"/product", onnx.SetConstant(model, output+"/bias", bias, columns))
 }
 
-const quantDet = true
-const quantBody = true
-
 // quantise makes the heavy layers 8-bit, if they have the weights that were calibrated.
 func (g *graphs) quantise() (layers int, err error) {
 	var calibration onnx.Calibration
 	if err := json.Unmarshal(calibrationJSON, &calibration); err != nil {
 		return 0, fmt.Errorf("read calibration: %w", err)
 	}
-	if quantDet {
-		layers += g.detector.Quantise(calibration)
-	}
-	if quantBody {
-		layers += g.body.Quantise(calibration)
-	}
-	return layers, nil
+	return g.detector.Quantise(calibration) + g.body.Quantise(calibration), nil
 }

@@ -20,23 +20,18 @@ func newNormaliser(mean, deviation [3]float32) *normaliser {
 	return &table
 }
 
-// paint puts a picture into planes of blue, green and red that are as high as it and width wide.
-func (n *normaliser) paint(planes []float32, width, left int, picture *raster.Raster) {
+// tensor is a picture as a batch of one, in planes of blue, green and red. It reuses buffer.
+func (n *normaliser) tensor(buffer []float32, picture *raster.Raster) inference.Tensor {
+	size := 3 * picture.Width * picture.Height
+	planes := slices.Grow(buffer[:0], size)[:size]
 	for channel := range n {
 		table, offset := &n[channel], min(2-channel, picture.Channels()-1)
 		for y := range picture.Height {
-			from, to := picture.Row(y)[offset:], planes[(channel*picture.Height+y)*width+left:][:picture.Width]
+			from, to := picture.Row(y)[offset:], planes[(channel*picture.Height+y)*picture.Width:][:picture.Width]
 			for x := range to {
 				to[x] = table[from[x*picture.Step]]
 			}
 		}
 	}
-}
-
-// tensor is a picture as a batch of one. It reuses buffer.
-func (n *normaliser) tensor(buffer []float32, picture *raster.Raster) inference.Tensor {
-	size := 3 * picture.Width * picture.Height
-	planes := slices.Grow(buffer[:0], size)[:size]
-	n.paint(planes, picture.Width, 0, picture)
 	return inference.Tensor{Shape: []int64{1, 3, int64(picture.Height), int64(picture.Width)}, Data: planes}
 }

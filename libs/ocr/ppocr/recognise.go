@@ -4,21 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/docmesh/docmesh/libs/inference"
 	"github.com/docmesh/docmesh/libs/ocr/raster"
-)
-
-const (
-	// stepWidth is the columns of a line that give one step of the model's output.
-	stepWidth = 8
-	// Lines are laid end to end in strips, nearly all stripWidth wide. A runtime spends as long
-	// on a change of shape as on a short line, and keeps kernels for every shape that it has seen.
-	stripWidth = 1024
-	stripGrain = 256
-	spacer     = 16
 )
 
 var recogniserInput = newNormaliser([3]float32{0.5, 0.5, 0.5}, [3]float32{0.5, 0.5, 0.5})
@@ -39,8 +28,15 @@ type cut struct {
 	withoutRed bool
 }
 
+// columns is the width at which the cut is drawn. There are few widths, six to each doubling,
+// because a runtime prepares and keeps kernels for every shape that it meets.
 func (c cut) columns(height int) int {
-	return max(int(math.Round(c.Width/c.Height*float64(height)*c.stretch/stepWidth)), 2) * stepWidth
+	wanted := c.Width / c.Height * float64(height) * c.stretch
+	width := 32
+	for float64(width) < 0.96*wanted {
+		width += max(width/8/16, 1) * 16
+	}
+	return width
 }
 
 func (c cut) draw(page *raster.Raster, height int) *raster.Raster {
@@ -51,44 +47,39 @@ func (c cut) draw(page *raster.Raster, height int) *raster.Raster {
 	return picture
 }
 
-// read gives a reading for each cut, drawn height rows high.
+// read gives a reading for each cut, drawn height rows high. Each line is a batch of its own:
+// laid end to end, lines change each other's readings.
 func (r *recogniser) read(ctx context.Context, page *raster.Raster, cuts []cut, height int) ([]reading, error) {
-	widths := make([]int, len(cuts))
-	for i, c := range cuts {
-		widths[i] = c.columns(height)
+	// A change of shape costs the runtime as much as a short line, so equal widths go together.
+	order := make([]int, len(cuts))
+	for i := range order {
+		order[i] = i
 	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(cuts[b].columns(height), cuts[a].columns(height)) })
 	readings := make([]reading, len(cuts))
-	for _, strip := range pack(widths) {
+	for _, i := range order {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		r.input = slices.Grow(r.input[:0], 3*height*strip.width)[:3*height*strip.width]
-		clear(r.input) // Zero is the padding that the model was trained with.
-		for _, placed := range strip.lines {
-			recogniserInput.paint(r.input, strip.width, placed.left, cuts[placed.index].draw(page, height))
-		}
-		steps, err := r.run(inference.Tensor{Shape: []int64{1, 3, int64(height), int64(strip.width)}, Data: r.input})
+		input := recogniserInput.tensor(r.input, cuts[i].draw(page, height))
+		r.input = input.Data
+		steps, err := r.run(input)
 		if err != nil {
 			return nil, err
 		}
-		for _, placed := range strip.lines {
-			readings[placed.index] = decode(steps[placed.left/stepWidth:][:widths[placed.index]/stepWidth], r.classes)
-		}
+		readings[i] = decode(steps, r.classes)
 	}
 	return readings, nil
 }
 
-// run gives the likeliest class at each step along a strip.
-func (r *recogniser) run(strip inference.Tensor) ([]step, error) {
-	outputs, err := r.body.Run(strip)
+// run gives the likeliest class at each step along a line.
+func (r *recogniser) run(line inference.Tensor) ([]step, error) {
+	outputs, err := r.body.Run(line)
 	if err != nil {
 		return nil, fmt.Errorf("recognise lines: %w", err)
 	}
 	features := outputs[0]
 	steps, open := r.shortlist.settle(features, outputs[1])
-	if len(steps)*stepWidth != int(strip.Shape[3]) {
-		return nil, errUnknownGraph
-	}
 	if len(open) == 0 {
 		return steps, nil
 	}
@@ -105,37 +96,3 @@ func (r *recogniser) run(strip inference.Tensor) ([]step, error) {
 	}
 	return steps, nil
 }
-
-type strip struct {
-	width, used int
-	lines       []placement
-}
-
-type placement struct{ index, left int }
-
-// pack puts lines of the given widths into strips: the widest first, each where it first fits.
-func pack(widths []int) []strip {
-	order := make([]int, len(widths))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(widths[b], widths[a]) })
-	var strips []strip
-	for _, index := range order {
-		width := widths[index]
-		at := slices.IndexFunc(strips, func(s strip) bool { return s.used+width <= s.width })
-		if at < 0 {
-			at = len(strips)
-			strips = append(strips, strip{width: max(stripWidth, roundUp(width, stripGrain))})
-		}
-		strips[at].lines = append(strips[at].lines, placement{index, strips[at].used})
-		strips[at].used += width + spacer
-	}
-	for i := range strips {
-		strips[i].width = roundUp(strips[i].used-spacer, stripGrain)
-	}
-	slices.SortStableFunc(strips, func(a, b strip) int { return cmp.Compare(b.width, a.width) })
-	return strips
-}
-
-func roundUp(value, step int) int { return (value + step - 1) / step * step }

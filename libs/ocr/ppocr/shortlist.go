@@ -22,7 +22,7 @@ type shortlist struct {
 // may hold one, having a step below foreign, is held to more.
 const (
 	foreign      = 7.0
-	settled      = 9.0
+	settled      = 9.5
 	settledMixed = 11.5
 )
 
