@@ -20,9 +20,10 @@ import (
 var EML = format.Format{Name: "eml", MIME: []string{"text/plain"}, Accepts: isEML, Parse: parseEML}
 
 var (
-	headerBlock = regexp.MustCompile(`\A\s*(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2,}`)
+	headerBlock = regexp.MustCompile(`\A\s*(?:From .*\n)?(?:[!-9;-~]+:.*\n?(?:[ \t].*\n?)*)+`)
+	blankLine   = regexp.MustCompile(`\n\r?\n`)
 	// A typed memo has From and To lines too, but none of these.
-	machineHeader = regexp.MustCompile(`(?im)^(MIME-Version|Message-ID|Received|Return-Path|Delivered-To|Content-Transfer-Encoding):|^Content-Type:\s*multipart/`)
+	machineHeader = regexp.MustCompile(`(?im)^(MIME-Version:\s*1\.0|(Message-ID|Return-Path):\s*<|Received:\s*(from|by) \S+\.\S|Content-Type:\s*multipart/)`)
 	senderHeader  = regexp.MustCompile(`(?im)^From:.*@`)
 	mailboxLine   = regexp.MustCompile(`(?m)^From \S+ +\w{3} \w{3} +\d.*\n`)
 )
@@ -30,7 +31,7 @@ var (
 func isEML(file format.File) bool {
 	headers := headerBlock.FindString(charset.Head(file))
 	return headers != "" && (machineHeader.MatchString(headers) || file.HasExtension(".eml") ||
-		senderHeader.MatchString(headers) && !file.HasExtension(".txt"))
+		senderHeader.MatchString(headers) && strings.Count(headers, "\n") > 1 && !file.HasExtension(".txt"))
 }
 
 func parseEML(file format.File, out format.Output) error {
@@ -52,6 +53,13 @@ func parseEML(file format.File, out format.Output) error {
 	if err != nil {
 		return err
 	}
+	if root.FirstChild == nil && len(root.Content) == 0 {
+		// A message may promise parts and then hold plain text.
+		if end := blankLine.FindIndex(source); end != nil {
+			root.Content = source[end[1]:]
+		}
+	}
+	decodeContent(root)
 	return write(root, out)
 }
 
@@ -68,15 +76,13 @@ func attachMailbox(source []byte, starts [][]int, out format.Output) error {
 	return nil
 }
 
-// mimeParser leaves the bytes of every part as they were sent: told that all text is UTF-8, it converts
-// none. So an attachment reads the same as the file alone, whatever the mail program claimed of it.
+// mimeParser converts no text, so an attachment reads the same as the file alone, whatever was claimed of it.
 var mimeParser = enmime.NewParser(
 	enmime.SkipMalformedParts(true),
 	enmime.MultipartWOBoundaryAsSinglePart(true),
-	enmime.DisableCharacterDetection(true),
+	enmime.RawContent(true),
 	enmime.SetCustomParseMediaType(func(header string) (string, map[string]string, []string, error) {
 		kind, parameters, invalid := mediaType(header)
-		parameters["charset"] = "utf-8"
 		return kind, parameters, invalid, nil
 	}),
 )
@@ -84,9 +90,6 @@ var mimeParser = enmime.NewParser(
 // mediaType takes a header that makes no sense for one that says nothing.
 func mediaType(header string) (kind string, parameters map[string]string, invalid []string) {
 	kind, parameters, invalid, _ = mediatype.Parse(charset.Decode([]byte(header), ""))
-	if parameters == nil {
-		parameters = map[string]string{}
-	}
 	return strings.ToLower(kind), parameters, invalid
 }
 

@@ -40,7 +40,7 @@ func parse(t *testing.T, source string) *document.Document {
 }
 
 func TestHeaders(t *testing.T) {
-	doc := parse(t, "X-Mailer: any\r\nSubject: =?gb2312?B?us/NrA==?=\r\n =?utf-8?Q?_caf=C3=A9?=\r\nFrom: "+gbkAmount+" <a@example.com>\r\n"+
+	doc := parse(t, "X-Mailer: any\r\nSubject: =?gb2312?B?us/N?= =?gb2312?B?rA==?=\r\n =?utf-8?Q?_caf=C3=A9?=\r\nFrom: "+gbkAmount+" <a@example.com>\r\n"+
 		"Date: Tue, 28 May 2024 10:00:00 +0800\r\n\r\nHello")
 	assert.Equal(t, document.Metadata{Title: "合同 café", Author: "合同金额 <a@example.com>", Created: "2024-05-28T10:00:00+08:00", PageCount: 1}, doc.Metadata)
 	assert.Equal(t, "Subject: 合同 café\nFrom: 合同金额 <a@example.com>\nDate: Tue, 28 May 2024 10:00:00 +0800\nHello", doc.Text())
@@ -54,6 +54,9 @@ func TestBodies(t *testing.T) {
 		"no declared charset":    {"\n" + gbkAmount, "合同金额"},
 		"alternatives":           {multipart("alternative", text+"*Pay* now 合同", html+"<b>Pay</b> now <i>合</i>同"), "Pay now 合同"},
 		"alternatives that vary": {multipart("alternative", text+"Pay by Friday", html+"<p></p>"), "Pay by Friday"},
+		"padding in the middle":  {"Content-Transfer-Encoding: base64\n\nUGE=\neSBub3c=", "Pay now"},
+		"stray equals signs":     {"Content-Transfer-Encoding: quoted-printable\n\na = b\x01\nc=3Dd", "a = b\nc=d"},
+		"parts that never come":  {"Content-Type: multipart/mixed; boundary=b\n\nPay", "Pay"},
 		"a signed message":       {multipart("signed", text+"Pay", "Content-Type: application/pkcs7-signature\n\nxx"), "Pay"},
 		"a broken content type":  {"Content-Type: ;;=\n\nPay", "Pay"},
 	} {
@@ -101,6 +104,7 @@ func TestMailbox(t *testing.T) {
 
 func TestATypedMemoIsText(t *testing.T) {
 	assert.Equal(t, "txt", parse(t, "From: Ann\nTo: Bob\nRe: Rent\n\nPay").Type)
+	assert.Equal(t, "txt", parse(t, "Received: 5 boxes\nShipped: 3\n").Type)
 }
 
 func TestEncryptedMessages(t *testing.T) {

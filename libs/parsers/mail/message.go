@@ -22,7 +22,7 @@ import (
 const (
 	typeText = "text/plain"
 	typeHTML = "text/html"
-	// These two stand for parts of an Outlook message that have no content to give.
+	// These two stand for parts that have no content to give.
 	typeOLEObject = "application/x-docmesh-ole-object"
 	typeDamaged   = "application/x-docmesh-damaged"
 )
@@ -77,8 +77,7 @@ func write(root *enmime.Part, out format.Output) error {
 
 func writeHeaders(root *enmime.Part, pages *flow.Builder, out format.Output) {
 	header := func(name string) string {
-		raw := strings.Join(root.Header.Values(name), ", ")
-		return enmime.DecodeRFC2047(charset.Decode([]byte(raw), declaredCharset(root)))
+		return decodeHeader(strings.Join(root.Header.Values(name), ", "), declaredCharset(root))
 	}
 	var lines []string
 	for _, name := range []string{"Subject", "From", "To", "Cc", "Bcc", "Date"} {
@@ -167,7 +166,7 @@ func words(text string) []string {
 
 func isBody(part *enmime.Part) bool {
 	isText := slices.Contains([]string{typeText, typeHTML, "text", ""}, part.ContentType) || strings.HasPrefix(part.ContentType, "multipart/")
-	return isText && part.Disposition != "attachment" && part.FileName == "" && !isUndecodable(part)
+	return isText && part.Disposition != "attachment" && part.FileName == ""
 }
 
 // picture keeps a part that is no picture among the attachments, whatever refers to it.
@@ -201,17 +200,13 @@ func nameOf(part *enmime.Part) string {
 }
 
 func contentOf(part *enmime.Part) format.Opener {
-	switch {
-	case isUndecodable(part) || part.ContentType == typeDamaged:
+	switch part.ContentType {
+	case typeDamaged:
 		return failing(errDamaged)
-	case part.ContentType == typeOLEObject:
+	case typeOLEObject:
 		return failing(fault.New(fault.Unsupported, "the attachment is an embedded OLE object; attach it as a file"))
 	}
 	return opener(part.Content)
-}
-
-func isUndecodable(part *enmime.Part) bool {
-	return part.Content == nil && hasProblem(part, enmime.ErrorMalformedBase64)
 }
 
 func hasProblem(part *enmime.Part, name string) bool {
