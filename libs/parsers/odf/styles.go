@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/docmesh/docmesh/libs/parsers/office"
+	"github.com/docmesh/docmesh/libs/parsers/sheet"
 	"github.com/docmesh/docmesh/libs/parsers/xmlscan"
 )
 
@@ -84,10 +85,7 @@ func (r *reader) readMaster(s *xmlscan.Scanner) {
 			}
 			continue
 		}
-		// Every new spreadsheet has this footer, around a page number.
-		if text := r.capture(s); text != "Page" {
-			m[at] = append(m[at], text)
-		}
+		m[at] = append(m[at], sheet.WithoutPageWords(r.capture(s)))
 	}
 	r.inMaster = false
 }

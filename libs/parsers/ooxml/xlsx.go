@@ -32,7 +32,10 @@ func readWorkbook(r *reader, main *part) {
 			case "workbookPr":
 				w.styles.From1904 = w.styles.From1904 || isSet(s, "date1904")
 			case "sheet":
-				tabs = append(tabs, tab{s.Attr("name"), main.target(s, "id")})
+				// The sheets of old macro modules refer to no part.
+				if s.PrefixedAttr("id") != "" {
+					tabs = append(tabs, tab{s.Attr("name"), main.target(s, "id")})
+				}
 			}
 		}
 	})
@@ -46,10 +49,7 @@ func readWorkbook(r *reader, main *part) {
 	for _, tab := range tabs {
 		r.flow.Break()
 		r.flow.Heading(1, string(unescaped([]byte(tab.title))))
-		// The sheets of old macro modules have no part.
-		if tab.part != "" {
-			w.readSheet(r.openPart(tab.part))
-		}
+		w.readSheet(r.openPart(tab.part))
 	}
 	// Pictures inside cells belong to the workbook, in WPS's way and in Excel's.
 	for _, name := range append(main.all("cellImage"), main.all("richValueRel")...) {

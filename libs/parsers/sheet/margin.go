@@ -10,7 +10,7 @@ var marginCode = regexp.MustCompile(`&(?:"[^"]*"|\d+|K[0-9A-Fa-f+-]{6}|.)`)
 
 // Margin returns the fixed text of a sheet's page header or footer, its sections apart by tabs.
 func Margin(coded string) string {
-	return strings.TrimSpace(marginCode.ReplaceAllStringFunc(coded, func(code string) string {
+	return WithoutPageWords(strings.TrimSpace(marginCode.ReplaceAllStringFunc(coded, func(code string) string {
 		switch code {
 		case "&&":
 			return "&"
@@ -18,5 +18,16 @@ func Margin(coded string) string {
 			return "\t"
 		}
 		return ""
-	}))
+	})))
+}
+
+var onlyPageWords = regexp.MustCompile(`^(?:Page|of|[第页共，,/\s-])*$`)
+
+// WithoutPageWords empties a header or a footer that has only the words around a page number,
+// as every new spreadsheet's has.
+func WithoutPageWords(text string) string {
+	if onlyPageWords.MatchString(text) {
+		return ""
+	}
+	return text
 }

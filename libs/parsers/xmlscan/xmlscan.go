@@ -6,6 +6,7 @@ package xmlscan
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,6 +35,7 @@ var ErrMalformed = errors.New("malformed XML")
 // Scanner is a position in a document. It keeps its first error, after which every walk ends.
 // What Name, Attr and Chars describe changes as soon as the position moves on.
 type Scanner struct {
+	source source
 	events *gosax.Reader
 	err    error
 	depth  int
@@ -63,7 +65,23 @@ const (
 
 // New returns a Scanner before the root element of r.
 func New(r io.Reader) *Scanner {
-	return &Scanner{events: gosax.NewReaderSize(UTF8(r), bufferBytes)}
+	s := &Scanner{source: source{Reader: UTF8(r)}}
+	s.events = gosax.NewReaderSize(&s.source, bufferBytes)
+	return s
+}
+
+// source tells a failure to read from a fault in what was read.
+type source struct {
+	io.Reader
+	err error
+}
+
+func (s *source) Read(buffer []byte) (int, error) {
+	n, err := s.Reader.Read(buffer)
+	if !errors.Is(err, io.EOF) {
+		s.err = err
+	}
+	return n, err
 }
 
 var declaredEncoding = regexp.MustCompile(`^<\?xml[^>]*encoding\s*=\s*["']([^"']+)`)
@@ -204,7 +222,7 @@ func (s *Scanner) next() (token, []byte) {
 	for s.err == nil {
 		event, err := s.events.Event()
 		if err != nil && !errors.Is(err, io.EOF) {
-			s.err = err
+			s.err = cmp.Or(s.source.err, fmt.Errorf("%w: its markup is unknown", ErrMalformed))
 			break
 		}
 		switch event.Type() {
