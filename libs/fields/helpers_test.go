@@ -14,22 +14,22 @@ import (
 // The size of a character and the distance between rows on a drawn page.
 const letterWidth, letterHeight, rowPitch = 0.008, 0.016, 0.02
 
-func writeRules(t testing.TB, dir, name, content string) string {
-	t.Helper()
+func writeRules(tb testing.TB, dir, name, content string) string {
+	tb.Helper()
 	path := filepath.Join(dir, name)
-	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+	require.NoError(tb, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
 // open returns a library with the shipped rules and, if given, rules for the bizType "test".
-func open(t testing.TB, rules string) *Library {
-	t.Helper()
-	dir := t.TempDir()
+func open(tb testing.TB, rules string) *Library {
+	tb.Helper()
+	dir := tb.TempDir()
 	if rules != "" {
-		writeRules(t, dir, "test.yaml", rules)
+		writeRules(tb, dir, "test.yaml", rules)
 	}
 	library, err := Open(dir)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	library.settle = func() {}
 	return library
 }

@@ -142,11 +142,15 @@ TOTAL          26.43     1.59
 OFFER ENDS 30/04/2018`), map[string]string{
 			"date": "2018-03-06", "currency": "MYR", "subtotal": "26.43", "tax": "1.59", "total": "28.00", "seller_name": "KEDAI MELUR SDN BHD",
 		}},
-		"credit note":           {flowing("Credit note no. CN-7\nTotal\t(£50.00)"), map[string]string{"invoice_number": "CN-7", "currency": "GBP", "total": "-50.00"}},
-		"only a due date":       {flowing("Due date: 21 May 2024"), map[string]string{}},
-		"only a column's head":  {drawn("Item    Total\nSaw     60.00\nAxe     40.00"), map[string]string{}},
-		"masked number":         {flowing("发票号码：5*****9"), map[string]string{}},
-		"two invoice numbers":   {flowing("Invoice no: 11", "Invoice no: 12"), map[string]string{"invoice_number": "11|12"}},
+		"credit note":          {flowing("Credit note no. CN-7\nTotal\t(£50.00)"), map[string]string{"invoice_number": "CN-7", "currency": "GBP", "total": "-50.00"}},
+		"only a due date":      {flowing("Due date: 21 May 2024"), map[string]string{}},
+		"only a column's head": {drawn("Item    Total\nSaw     60.00\nAxe     40.00"), map[string]string{}},
+		"masked number":        {flowing("发票号码：5*****9"), map[string]string{}},
+		"misread label":        {photographed("Tota Payable:  $5.00"), map[string]string{"total": "5.00", "currency": "USD"}},
+		"VAT invoice in a sheet": {flowing("发票号码\t08812345\t开票日期\t2024-05-28\n购买方\t名称\t上海云帆（中国）贸易有限公司\n\t纳税人识别号\t91310115MA1K3X7Y2B\n" +
+			"项目\t单价\t金额\t税率\t税额\n合计\t\t10000.00\t\t600.00\n价税合计\t壹万零陆佰元整\t\t\t10600.00\n" +
+			"销售方\t名称\t杭州青竹文具有限公司\n\t纳税人识别号\t91330106MA2B8C4D6E"), chineseValues("08812345")},
+		"two invoice numbers":   {flowing(strings.Repeat("Invoice no: 11\n", 200), "Invoice no: 12"), map[string]string{"invoice_number": "11|12"}},
 		"words against figures": {flowing("价税合计（大写）\t壹佰圆整\t（小写）¥700.00"), map[string]string{"total": "100.00|700.00", "currency": "CNY"}},
 	} {
 		t.Run(name, func(t *testing.T) {

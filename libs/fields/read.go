@@ -277,7 +277,7 @@ func textAt(passage *page.Passage) (reading, bool) {
 	text := passage.Text
 	start := pastFiller(text)
 	// A line to write on is the value, even though it is empty.
-	if skipped := text[:start]; strings.Contains(skipped, "__") && strings.ContainsAny(skipped[strings.Index(skipped, "__"):], "\t(") {
+	if _, afterLine, _ := strings.Cut(text[:start], "__"); strings.ContainsAny(afterLine, "\t(") {
 		return reading{}, false
 	}
 	end := start

@@ -71,7 +71,7 @@ type search struct {
 
 func newSearch(rules *ruleSet, f *field, stated []candidate) *search {
 	hinted := slices.ContainsFunc(rules.hints, func(k *check) bool { return slices.Contains(k.fields, f) })
-	return &search{field: f, rules: rules, stated: stated, thorough: hinted || len(stated) > 1, byStep: make([][]candidate, len(f.steps)+1)}
+	return &search{field: f, rules: rules, stated: stated, thorough: hinted && len(stated) == 0 || len(stated) > 1, byStep: make([][]candidate, len(f.steps)+1)}
 }
 
 func (s *search) ranks(yield func(*step, rank) bool) {
@@ -205,11 +205,11 @@ func startsWithNumber(row string) bool {
 
 func (s *search) anywhere(p *page.Page, step *step, base rank, where region) {
 	var claimed map[[2]int]bool
-	for i := range p.Cells {
-		if step.top > 0 && !where(p.Cells[i].Area()) {
+	for i := range p.Lines() {
+		passage := &p.Lines()[i]
+		if step.top > 0 && !p.InTop(passage.Area(), step.top) {
 			continue
 		}
-		passage := p.Whole(&p.Cells[i])
 		for found := range s.kind.matches(step.pattern, passage, 0) {
 			if claimed == nil && !step.confirm && s.kind != kindCurrency {
 				claimed = s.claimed(p)
@@ -241,8 +241,8 @@ func (s *search) claimed(p *page.Page) map[[2]int]bool {
 func (s *search) findPrinted(p *page.Page) {
 	last := rank{tier: len(s.steps) + 1, step: len(s.steps)}
 	printed := &step{pick: pickFirst}
-	for i := range p.Cells {
-		passage := p.Whole(&p.Cells[i])
+	for i := range p.Lines() {
+		passage := &p.Lines()[i]
 		var readings []reading
 		if s.kind.reader() != nil {
 			readings = slices.Collect(s.kind.matches(nil, passage, 0))
@@ -295,5 +295,8 @@ func (s *step) shortlist(found []candidate) []candidate {
 		}
 		return a.rank.compare(b.rank)
 	})
+	if s.pick == pickOnly { // a value on every page must not crowd out the one that differs
+		found = slices.CompactFunc(found, func(a, b candidate) bool { return slices.Equal(a.Readings, b.Readings) })
+	}
 	return found[:min(len(found), keptCandidates)]
 }

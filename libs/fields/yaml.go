@@ -82,8 +82,10 @@ func (d *decoder) failSyntax(err error, content []byte) {
 		advice = "; save the file as UTF-8"
 	case strings.Contains(syntax.Message, "escape"):
 		advice = "; put a pattern in 'single quotes'"
+	case strings.Contains(syntax.Message, "mapping values"):
+		advice = "; check the indentation, and that each key here and above ends in a plain colon and a plain space"
 	case strings.Contains(syntax.Message, "cannot start any token"):
-		advice = "; indent with spaces, not tabs, and quote text that starts with @ or %"
+		advice = "; indent with spaces, not tabs, and quote text that starts with @, % or `"
 	case syntax.ContextMark.Line > 0 && syntax.ContextMark.Line != line:
 		advice = fmt.Sprintf(" (%s that starts on line %d)", syntax.ContextMsg, syntax.ContextMark.Line)
 	}

@@ -32,7 +32,7 @@ fields:
         look: right
       - pattern: '^《?([^,。:;、《]{0,40}(?:合 *同|协 *议|契 *约|合 *约)(?: *书)?)》?(?: ?\([^)]*\))?$'
         top: 12
-      - pattern: '^([A-Z]\S* (?:[A-Z\d(&][^\s:;]* |and |of |for |the |to |on |- ){0,12}(?:Agreement|AGREEMENT|Contract|CONTRACT|Lease|LEASE))$'
+      - pattern: '^((?:[A-Z][^\s\d.]*|(?:[A-Z]\.)+) (?:[A-Z\d(&][^\s:;.]* |N[Oo]\. |and |of |for |the |to |on |- ){0,12}(?:Agreement|AGREEMENT|Contract|CONTRACT|Lease|LEASE))$'
         top: 12
       - pattern: '^((?:Agreement|AGREEMENT|Contract|CONTRACT) (?:for|FOR|of|OF) [^.,:;]{3,60})$'
         top: 12
@@ -52,7 +52,7 @@ fields:
       - pattern: '(?:^(?:\p{Han}{2,8} ?: ?)?|协议由|合同由)([^:,。"“乙由]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*甲方["”]?\)(?:[^:]|$)'
       - labels: [between] # a name, which is then given a short one
         look: after
-        pattern: '^[ :_]*(?:\(?[1aA][.)] ?)?([A-Z\d][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:(?:,| an? [A-Z]| of [\d]| with | having | whose | located | incorporated )[^;]{0,300}?)? ?(?:\((?:the |hereinafter|herein|["“''])|, hereinafter)'
+        pattern: '^[ :_]*(?:\(?[1aA][.)] ?)?([A-Z\d][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:(?:,| an? [A-Z]| and its | of \d| with | having | whose | located | incorporated )[^;]{0,300}?)? ?(?:\((?:the |here|["“''])|, hereinafter)'
         top: 40
       - labels: [between] # two companies
         look: after
@@ -179,3 +179,4 @@ fields:
       - of: amount
       - labels: [币种, 货币, 结算币种, Currency]
         look: right
+        top: 40

@@ -36,6 +36,7 @@ type Page struct {
 
 	landmarks []Hit
 	byHeight  []*Cell
+	lines     []Passage
 }
 
 // Cell is a line of a fixed page, or the text between tabs and line ends on a flowing one.
@@ -251,6 +252,3 @@ func (p *Page) InTop(area Area, rows int) bool {
 	}
 	return false
 }
-
-// Area is where the cell stands.
-func (c *Cell) Area() Area { return c.area }

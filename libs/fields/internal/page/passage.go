@@ -40,18 +40,34 @@ func (s *Passage) add(joint string, c *Cell, start, end int) {
 	s.Text += c.Text[start:end]
 }
 
-// Whole returns a cell's text, with the rest of a word that is spaced out across the row.
-func (p *Page) Whole(c *Cell) *Passage {
-	s := &Passage{}
-	s.add("", c, 0, len(c.Text))
-	for c.isCharacter() && len(s.parts) < passageCells {
-		if c = p.rightOf(c); c == nil || !c.isCharacter() {
-			break
-		}
-		s.add("", c, 0, len(c.Text))
+// Lines returns each cell as a passage. A word that is spaced out across a row is one passage.
+func (p *Page) Lines() []Passage {
+	if p.lines != nil {
+		return p.lines
 	}
-	return s
+	p.lines = make([]Passage, 0, len(p.Cells))
+	joined := map[*Cell]bool{}
+	for i := range p.Cells {
+		c := &p.Cells[i]
+		if joined[c] {
+			continue
+		}
+		var s Passage
+		s.add("", c, 0, len(c.Text))
+		for c.isCharacter() && len(s.parts) < passageCells {
+			if c = p.rightOf(c); c == nil || !c.isCharacter() {
+				break
+			}
+			s.add("", c, 0, len(c.Text))
+			joined[c] = true
+		}
+		p.lines = append(p.lines, s)
+	}
+	return p.lines
 }
+
+// Area is where the passage's first cell stands.
+func (s *Passage) Area() Area { return s.parts[0].cell.area }
 
 // Right returns the rest of a label's row, up to the next label.
 func (p *Page) Right(label *Hit) *Passage {
