@@ -94,7 +94,7 @@ func (p *Pool) run(ctx context.Context, j *job) error {
 			p.release(worker)
 			return err
 		}
-		if p.interrupted(ctx) == nil && !(used && death.mayBeWorkersFault()) {
+		if tryAnother := used && death.mayBeWorkersFault(); !tryAnother && p.interrupted(ctx) == nil {
 			return death.blame(j, p.config.MemoryBytes)
 		}
 	}

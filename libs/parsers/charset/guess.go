@@ -36,7 +36,7 @@ func Guess(data []byte) encoding.Encoding {
 	}
 	// The probes abstain until they have seen four common characters, so a short text is shown again.
 	const showings, convinced = 4, 0.75
-	for i := 0; i < showings*len(lines); i++ {
+	for i := range showings * len(lines) {
 		if probes.Feed(lines[i%len(lines)]) == consts.FoundItProbingState || (i+1)%len(lines) == 0 && probes.GetConfidence() > convinced {
 			break
 		}

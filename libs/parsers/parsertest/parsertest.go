@@ -49,21 +49,5 @@ func Fuzz(f *testing.F, subject format.Format, seeds ...[]byte) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var panicked any
-		watched := subject
-		watched.Parse = func(file format.File, out format.Output) error {
-			defer func() { panicked = recover() }()
-			return subject.Parse(file, out)
-		}
-		file := File(data)
-		file.Limits.Expansion, file.Limits.TextBytes = 16<<20, 4<<20
-		doc, err := walk.Registry{watched}.Parse(file)
-		require.Nil(t, panicked)
-		if err != nil {
-			require.NotNil(t, fault.From(err), "unnamed error: %v", err)
-			return
-		}
-		require.NotEmpty(t, doc.Pages)
-	})
+	f.Fuzz(func(t *testing.T, data []byte) { Survive(t, subject, data) })
 }

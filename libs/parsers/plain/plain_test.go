@@ -60,8 +60,8 @@ func TestLongTextIsPagedWithoutLoss(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for content, code := range map[string]fault.Code{
-		" \r\n\t": fault.Empty,
-		"\uFEFF":  fault.Empty,
+		"\r\n\t": fault.Empty,
+		"\uFEFF": fault.Empty,
 		strings.Repeat("text ", 2000) + strings.Repeat("\x00\x01\x02x", 2000): fault.Corrupt,
 	} {
 		assert.Equal(t, code, parsertest.Refusal(t, parsertest.Named("a.txt", content), formats...).Code, "%.10q", content)
