@@ -43,7 +43,11 @@ func NewRecord(ctx context.Context, topic, key, taskID string, message proto.Mes
 	if err != nil {
 		return Record{}, fmt.Errorf("encode a message for %s: %w", topic, err)
 	}
-	return Record{Topic: topic, Key: []byte(key), Value: value, Headers: NewHeaders(taskID, TraceParent(ctx))}, nil
+	record := Record{Topic: topic, Value: value, Headers: NewHeaders(taskID, TraceParent(ctx))}
+	if key != "" {
+		record.Key = []byte(key)
+	}
+	return record, nil
 }
 
 // FromKafka converts a consumed message.

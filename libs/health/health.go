@@ -192,6 +192,19 @@ func (m *Monitor) Repeat(ctx context.Context, interval time.Duration, wake <-cha
 	return nil
 }
 
+// Insist calls work until it succeeds or ctx ends, in the manner of Repeat.
+func (m *Monitor) Insist(ctx context.Context, work func(context.Context) error) {
+	trying, stop := context.WithCancel(ctx)
+	defer stop()
+	_ = m.Repeat(trying, 0, nil, func(context.Context) (bool, error) { // Repeat has no error of its own.
+		err := work(ctx)
+		if err == nil {
+			stop()
+		}
+		return false, err
+	})
+}
+
 // Sleep waits for duration, or until ctx ends.
 func Sleep(ctx context.Context, duration time.Duration) {
 	select {

@@ -22,7 +22,7 @@ type Config struct {
 	MemoryBytes   int64          `yaml:"memory_bytes"   doc:"Most memory that one worker may hold, in bytes."`
 	LowConfidence float32        `yaml:"low_confidence" doc:"A recognised page with a lower confidence, from 0 to 1, is marked."`
 	Limits        format.Limits  `yaml:"limits"         doc:"Limits past which a file is refused as too_large."`
-	OCR           engines.Config `yaml:"ocr"            doc:"The OCR engine."`
+	OCR           engines.Config `yaml:"-"`
 }
 
 // DefaultConfig suits files up to the default limits.

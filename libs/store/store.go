@@ -7,10 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sys/unix"
 )
 
 // Config says where the database is.
@@ -49,6 +52,7 @@ func Open(config Config) (*Store, error) {
 	if poolConfig.ConnConfig.ConnectTimeout == 0 {
 		poolConfig.ConnConfig.ConnectTimeout = 10 * time.Second
 	}
+	poolConfig.ConnConfig.DialFunc = watchfulDialer().DialContext
 	poolConfig.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		// Joining pg_settings leaves out transaction_timeout before PostgreSQL 17. It covers a service
 		// that froze halfway through sending a statement, which does not count as idle.
@@ -67,6 +71,24 @@ func Open(config Config) (*Store, error) {
 		return nil, fmt.Errorf("prepare the PostgreSQL pool: %w", err)
 	}
 	return &Store{pool: pool, schema: config.Schema}, nil
+}
+
+// watchfulDialer makes connections that notice within half a minute when the server's host is gone.
+// Left to itself, TCP takes a quarter of an hour.
+func watchfulDialer() *net.Dialer {
+	const silence = 30 * time.Second
+	return &net.Dialer{
+		KeepAlive: silence / 3,
+		Control: func(network, _ string, conn syscall.RawConn) (err error) {
+			if network == "unix" {
+				return nil
+			}
+			controlErr := conn.Control(func(fd uintptr) {
+				err = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(silence.Milliseconds()))
+			})
+			return errors.Join(controlErr, err)
+		},
+	}
 }
 
 // Close ends every connection.

@@ -1,0 +1,200 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
+	"github.com/rs/zerolog"
+
+	"github.com/docmesh/docmesh/libs/broker"
+)
+
+const (
+	pollTimeout = 100 * time.Millisecond
+	// patience is how long a full stage waits for room before it pauses. Pausing throws away
+	// what librdkafka has prefetched, which a stage that is merely busy would fetch again at once.
+	patience = 200 * time.Millisecond
+)
+
+// consumer is a stage's membership of its group: the poll loop, back-pressure and commits.
+type consumer struct {
+	kafka    *kafka.Consumer
+	config   Config
+	settings ConsumerConfig
+	log      zerolog.Logger
+	// working is the parent of each partition's context.
+	working context.Context //nolint:containedctx // The rebalance callback gets none.
+	loads   map[string]*load
+
+	// committing is held across a commit, which keeps an older one from overtaking a newer.
+	committing sync.Mutex
+	// owned is written by the poll loop alone, under ownership.
+	ownership sync.Mutex
+	owned     map[broker.Partition]*partition
+}
+
+func newConsumer(working context.Context, deps Deps, subscription broker.Subscription, config Config) (*consumer, error) {
+	settings := deps.Consumer
+	properties, err := deps.Broker.Config().Client(kafka.ConfigMap{
+		"group.id":                      subscription.Group,
+		"partition.assignment.strategy": "cooperative-sticky",
+		"enable.auto.commit":            false,
+		"enable.auto.offset.store":      false,
+		"auto.offset.reset":             "earliest",
+		// The end of a partition lets the commit pass a transaction's marker, which is never delivered.
+		"enable.partition.eof":       true,
+		"session.timeout.ms":         int(settings.SessionTimeout.Milliseconds()),
+		"heartbeat.interval.ms":      int(min(settings.SessionTimeout/3, time.Second).Milliseconds()),
+		"max.poll.interval.ms":       int(settings.MaxPollInterval.Milliseconds()),
+		"fetch.wait.max.ms":          int(settings.FetchWait.Milliseconds()),
+		"fetch.max.bytes":            8 << 20,
+		"queued.max.messages.kbytes": 8 << 10,
+		"queued.min.messages":        10_000,
+		"fetch.queue.backoff.ms":     10,
+	})
+	if err != nil {
+		return nil, err
+	}
+	client, err := kafka.NewConsumer(properties)
+	if err != nil {
+		return nil, fmt.Errorf("create the Kafka consumer: %w", err)
+	}
+	c := &consumer{
+		kafka: client, config: config, settings: settings, log: deps.Log.With().Str("group", subscription.Group).Logger(),
+		working: working, loads: map[string]*load{}, owned: map[broker.Partition]*partition{},
+	}
+	for _, topic := range subscription.Topics {
+		c.loads[topic] = &load{eased: make(chan struct{}, 1)}
+	}
+	if err := client.SubscribeTopics(subscription.Topics, c.rebalance); err != nil {
+		return nil, errors.Join(fmt.Errorf("subscribe: %w", err), client.Close())
+	}
+	return c, nil
+}
+
+// run polls until ctx ends or the client fails for good, then gives up every partition and closes.
+func (c *consumer) run(ctx context.Context, receive func(broker.Record, *ticket)) error {
+	polling, stopPolling := context.WithCancel(ctx)
+	var committer sync.WaitGroup
+	committer.Go(func() { c.commitLoop(polling) })
+
+	err := c.poll(polling, receive)
+	stopPolling()
+	c.release(c.partitions(), c.settings.ShutdownTimeout*3/4, true)
+	committer.Wait()
+	return errors.Join(err, c.kafka.Close())
+}
+
+func (c *consumer) poll(ctx context.Context, receive func(broker.Record, *ticket)) error {
+	// A broker that is down causes errors several times a second.
+	complaints := c.log.Sample(&zerolog.BurstSampler{Burst: 1, Period: 30 * time.Second})
+	for ctx.Err() == nil {
+		if err := c.applyBackPressure(ctx); err != nil {
+			return err
+		}
+		switch event := c.kafka.Poll(int(pollTimeout.Milliseconds())).(type) {
+		case *kafka.Message:
+			if event.TopicPartition.Error != nil {
+				complaints.Warn().Err(event.TopicPartition.Error).Msg("Kafka could not deliver a message")
+			} else if record := broker.FromKafka(event); c.owned[at(event.TopicPartition)] != nil {
+				receive(record, c.track(record))
+			}
+		case kafka.PartitionEOF:
+			if owned := c.owned[at(kafka.TopicPartition(event))]; owned != nil {
+				owned.withOffsets(func(o *offsets) { o.skipTo(int64(event.Offset)) })
+			}
+		case kafka.Error:
+			if event.IsFatal() {
+				return fmt.Errorf("the Kafka consumer cannot go on: %w", event)
+			}
+			complaints.Warn().Err(event).Msg("the Kafka consumer is having trouble")
+		}
+	}
+	return nil
+}
+
+func (c *consumer) track(record broker.Record) *ticket {
+	key := broker.Partition{Topic: record.Topic, Number: record.Partition}
+	if record.Offset < c.position(key) {
+		// The log was truncated or recreated, so what is tracked no longer describes it.
+		c.release([]broker.Partition{key}, 0, false)
+		c.own(key)
+	}
+	t := &ticket{partition: c.owned[key], load: c.loads[record.Topic], bytes: int64(record.Size() + messageOverhead)}
+	t.partition.withOffsets(func(o *offsets) { t.started = o.start(record.Offset) })
+	t.load.add(1, t.bytes)
+	return t
+}
+
+// position is the next offset to be read, or 0 if unknown.
+func (c *consumer) position(key broker.Partition) (next int64) {
+	c.owned[key].withOffsets(func(o *offsets) { next = o.next })
+	return next
+}
+
+// applyBackPressure pauses the topics that are full, and resumes those that are half empty.
+func (c *consumer) applyBackPressure(ctx context.Context) error {
+	for topic, load := range c.loads {
+		pause := load.reaches(c.config, 0.5)
+		if !load.paused {
+			pause = load.reaches(c.config, 1) && !c.awaitRoom(ctx, load)
+		}
+		if pause != load.paused {
+			load.paused = pause
+			if err := c.applyPause(topic); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *consumer) awaitRoom(ctx context.Context, load *load) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for load.reaches(c.config, 1) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-load.eased:
+		}
+	}
+	return true
+}
+
+// applyPause pauses or resumes a topic's partitions, as its load says.
+func (c *consumer) applyPause(topic string) error {
+	var all, begun []kafka.TopicPartition
+	for key := range c.owned {
+		if key.Topic != topic {
+			continue
+		}
+		partition := kafka.TopicPartition{Topic: &topic, Partition: key.Number, Offset: kafka.Offset(c.position(key))}
+		all = append(all, partition)
+		if partition.Offset > 0 {
+			begun = append(begun, partition)
+		}
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	if c.loads[topic].paused {
+		return c.kafka.Pause(all)
+	}
+	if err := c.kafka.Resume(all); err != nil || len(begun) == 0 {
+		return err
+	}
+	// Seeking to where it stands wakes a partition at once, instead of within a second.
+	if _, err := c.kafka.SeekPartitions(begun); err != nil {
+		c.log.Debug().Err(err).Msg("resumed without a seek")
+	}
+	return nil
+}
+
+func at(partition kafka.TopicPartition) broker.Partition {
+	return broker.Partition{Topic: *partition.Topic, Number: partition.Partition}
+}

@@ -1,0 +1,137 @@
+package stage
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
+
+	"github.com/docmesh/docmesh/libs/broker"
+	"github.com/docmesh/docmesh/libs/health"
+)
+
+// rebalance runs inside Poll, and hears only of the partitions that change hands.
+// The client discards its error, so it logs its own.
+func (c *consumer) rebalance(client *kafka.Consumer, event kafka.Event) error {
+	switch event := event.(type) {
+	case kafka.AssignedPartitions:
+		if err := c.assign(event.Partitions); err != nil {
+			c.log.Error().Err(err).Msg("could not take on partitions")
+		}
+	case kafka.RevokedPartitions:
+		var keys []broker.Partition
+		for _, partition := range event.Partitions {
+			if c.owned[at(partition)] != nil {
+				keys = append(keys, at(partition))
+			}
+		}
+		// Lost partitions may have another owner already: waiting or committing would only get in its way.
+		lost, grace := client.AssignmentLost(), c.settings.RevokeGrace
+		if lost {
+			grace = 0
+		}
+		c.release(keys, grace, !lost)
+		c.log.Info().Int("partitions", len(event.Partitions)).Bool("lost", lost).Msg("partitions revoked")
+	}
+	return nil
+}
+
+func (c *consumer) assign(partitions []kafka.TopicPartition) error {
+	if len(partitions) == 0 {
+		return nil
+	}
+	c.log.Info().Int("partitions", len(partitions)).Msg("partitions assigned")
+	if err := c.kafka.IncrementalAssign(partitions); err != nil {
+		return err
+	}
+	var paused, resumed []kafka.TopicPartition
+	for _, partition := range partitions {
+		c.own(at(partition))
+		if c.loads[*partition.Topic].paused {
+			paused = append(paused, partition)
+		} else {
+			// librdkafka remembers a pause from an earlier tenure.
+			resumed = append(resumed, partition)
+		}
+	}
+	if err := c.kafka.Pause(paused); err != nil {
+		return err
+	}
+	return c.kafka.Resume(resumed)
+}
+
+func (c *consumer) own(key broker.Partition) {
+	c.ownership.Lock()
+	defer c.ownership.Unlock()
+	c.owned[key] = newPartition(c.working)
+}
+
+func (c *consumer) partitions() []broker.Partition { return slices.Collect(maps.Keys(c.owned)) }
+
+// release gives up partitions. Queued messages are dropped, and running ones have until grace is over.
+func (c *consumer) release(keys []broker.Partition, grace time.Duration, commit bool) {
+	leaving := map[broker.Partition]*partition{}
+	c.ownership.Lock()
+	for _, key := range keys {
+		leaving[key] = c.owned[key]
+		leaving[key].leave()
+		delete(c.owned, key)
+	}
+	c.ownership.Unlock()
+
+	idle, cancel := context.WithCancel(c.working)
+	go func() {
+		defer cancel()
+		for _, partition := range leaving {
+			partition.running.Wait()
+		}
+	}()
+	health.Sleep(idle, grace)
+	for _, partition := range leaving {
+		partition.cancel()
+	}
+	if commit {
+		c.commit(func() map[broker.Partition]*partition { return leaving })
+	}
+}
+
+func (c *consumer) commitLoop(ctx context.Context) {
+	for health.Sleep(ctx, c.settings.CommitInterval); ctx.Err() == nil; health.Sleep(ctx, c.settings.CommitInterval) {
+		c.commit(func() map[broker.Partition]*partition {
+			c.ownership.Lock()
+			defer c.ownership.Unlock()
+			return maps.Clone(c.owned)
+		})
+	}
+}
+
+// commit stores the finished prefix of each partition that has moved. A failure only means that
+// some finished work may be repeated, and the next commit makes up for it.
+func (c *consumer) commit(choose func() map[broker.Partition]*partition) {
+	c.committing.Lock()
+	defer c.committing.Unlock()
+	partitions := choose()
+	var moved []kafka.TopicPartition
+	for key, partition := range partitions {
+		partition.withOffsets(func(o *offsets) {
+			if offset := o.committable(); offset > partition.committed {
+				moved = append(moved, kafka.TopicPartition{Topic: &key.Topic, Partition: key.Number, Offset: kafka.Offset(offset)})
+			}
+		})
+	}
+	if len(moved) == 0 {
+		return
+	}
+	results, err := c.kafka.CommitOffsets(moved)
+	if err != nil {
+		c.log.Debug().Err(err).Msg("commit failed")
+		return
+	}
+	for _, result := range results {
+		if result.Error == nil {
+			partitions[at(result)].committed = int64(result.Offset)
+		}
+	}
+}

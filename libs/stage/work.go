@@ -1,0 +1,185 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/health"
+)
+
+// abandonAfter is how long a handler may ignore the end of its context before the stage goes on without it.
+const abandonAfter = 2 * time.Second
+
+func (s *stage[T]) workLoop(ctx context.Context) {
+	for s.Health.Wait(ctx) == nil {
+		s.whileOwned(s.work.take(ctx, s.config.Batch), func(batch []*Message[T]) { s.attempt(ctx, batch) })
+	}
+}
+
+// whileOwned calls work with those of the messages whose partitions are still ours, and lets go of the rest.
+func (s *stage[T]) whileOwned(messages []*Message[T], work func([]*Message[T])) {
+	var owned []*Message[T]
+	for _, message := range messages {
+		if message.ticket.partition.enter() {
+			defer message.ticket.partition.running.Done()
+			owned = append(owned, message)
+		} else {
+			s.close(message, outcome{name: interrupted})
+		}
+	}
+	if len(owned) > 0 {
+		work(owned)
+	}
+}
+
+// settleAside does the waiting that a failure needs without taking a worker.
+func (s *stage[T]) settleAside(message *Message[T], settle func()) {
+	if !message.ticket.partition.enter() {
+		s.close(message, outcome{name: interrupted})
+		return
+	}
+	s.goroutines.Go(func() {
+		defer message.ticket.partition.running.Done()
+		settle()
+	})
+}
+
+func (s *stage[T]) attempt(ctx context.Context, batch []*Message[T]) {
+	start := time.Now()
+	batch, results, err := s.watched(ctx, batch)
+	if err != nil && len(batch) > 1 {
+		for _, message := range batch {
+			s.work.push(singles, message)
+		}
+		return
+	}
+	for i, message := range batch {
+		result := Result{Err: err}
+		if err == nil {
+			result = results[i]
+		}
+		if result.Err == nil && len(result.Outputs) > 0 {
+			result.Err = s.Broker.Publish(message.ctx, result.Outputs...)
+		}
+		if result.Err != nil {
+			s.settleAside(message, func() { s.fail(message, result.Err, start) })
+		} else {
+			s.succeed(message, result)
+		}
+	}
+}
+
+func (s *stage[T]) succeed(message *Message[T], result Result) {
+	message.history.attempts++
+	if result.Skipped != "" {
+		s.close(message, outcome{name: skipped, reason: result.Skipped})
+	} else {
+		s.close(message, outcome{name: done})
+	}
+}
+
+// call runs a handler under the deadline. It survives one that panics or never returns.
+func (s *stage[T]) call(ctx context.Context, handle BatchFunc[T], batch []*Message[T]) ([]Result, error) {
+	ctx = trace.ContextWithSpan(ctx, batch[0].span)
+	if len(batch) == 1 {
+		ctx = batch[0].ctx // Only work that serves one partition ends with it.
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.config.Deadline)
+	defer cancel()
+
+	type answer struct {
+		results []Result
+		err     error
+	}
+	answered := make(chan answer, 1)
+	go func() {
+		defer func() {
+			if recover() != nil {
+				// The panic's value is left out, since it may quote the document.
+				s.Log.Error().Str("task_id", batch[0].TaskID).Bytes("stack", debug.Stack()).Msg("the handler panicked")
+				answered <- answer{err: fault.New(fault.Crashed, "the %s crashed on this document: please report it", s.subscription.Stage)}
+			}
+		}()
+		results, err := handle(ctx, batch)
+		answered <- answer{results, err}
+	}()
+	select {
+	case a := <-answered:
+		return a.results, a.err
+	case <-ctx.Done():
+	}
+	select {
+	case a := <-answered:
+		return a.results, a.err
+	case <-time.After(abandonAfter):
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return nil, fmt.Errorf("abandon work: %w", ctx.Err())
+		}
+		return nil, fault.New(fault.Timeout, "the %s did not finish within its deadline of %s", s.subscription.Stage, s.config.Deadline)
+	}
+}
+
+// admitBatch is the most messages that Admit sees at once.
+const admitBatch = 500
+
+func (s *stage[T]) admitLoop(ctx context.Context) {
+	for ctx.Err() == nil {
+		s.admit(ctx, s.arrivals.take(ctx, admitBatch))
+	}
+}
+
+// admit keeps offset order, so unlike a worker it waits out each failure before it goes on.
+func (s *stage[T]) admit(ctx context.Context, batch []*Message[T]) {
+	for len(batch) > 0 && s.Health.Wait(ctx) == nil {
+		var (
+			start = time.Now()
+			err   error
+		)
+		waiting := slices.Clone(batch)
+		batch = nil
+		s.whileOwned(waiting, func(owned []*Message[T]) {
+			var results []Result
+			if results, err = s.call(ctx, s.handler.Admit, owned); err != nil {
+				batch = owned
+				return
+			}
+			for i, message := range owned {
+				s.admitted(message, results[i])
+			}
+		})
+		switch {
+		case err == nil || batch[0].ctx.Err() != nil || s.Health.OutageSince(ctx, start):
+		case len(batch) > 1:
+			for i := range batch {
+				s.admit(ctx, batch[i:i+1])
+			}
+			return
+		default:
+			message := batch[0]
+			next := s.Policy.decide(err, &message.history, scope{})
+			if next.failure != nil {
+				s.settleAside(message, func() { s.deadLetter(message, next.failure) })
+				return
+			}
+			health.Sleep(message.ctx, next.delay)
+		}
+	}
+}
+
+func (s *stage[T]) admitted(message *Message[T], result Result) {
+	switch {
+	case result.Err != nil:
+		s.settleAside(message, func() { s.deadLetter(message, refusal(result.Err)) })
+	case result.Skipped != "":
+		s.succeed(message, result)
+	default:
+		s.work.push(message.Record.Topic, message)
+	}
+}

@@ -1,0 +1,102 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/docmesh/docmesh/libs/blob"
+	"github.com/docmesh/docmesh/libs/broker"
+	"github.com/docmesh/docmesh/libs/cache"
+	"github.com/docmesh/docmesh/libs/health"
+	"github.com/docmesh/docmesh/libs/stage"
+	"github.com/docmesh/docmesh/libs/store"
+	"github.com/docmesh/docmesh/services/settings"
+)
+
+// service is one service's connections and state. Services in one process share none of them,
+// so that they behave as they do apart.
+type service struct {
+	name     string
+	settings settings.Settings
+	log      zerolog.Logger
+	metrics  prometheus.Registerer
+
+	deps   stage.Deps
+	bucket *blob.Bucket
+
+	monitor atomic.Pointer[health.Monitor]
+	started atomic.Bool
+}
+
+// ready returns why the service cannot work, or nil.
+func (s *service) ready() error {
+	if monitor := s.monitor.Load(); monitor != nil {
+		if cause := monitor.Cause(); cause != nil || s.started.Load() {
+			return cause
+		}
+	}
+	return errors.New("starting")
+}
+
+func (s *service) run(ctx context.Context) error {
+	if err := s.connectAndRun(ctx); err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled)) {
+		return fmt.Errorf("%s: %w", s.name, err)
+	}
+	s.log.Info().Msg("stopped")
+	return nil
+}
+
+func (s *service) connectAndRun(ctx context.Context) error {
+	config := s.settings
+	database, err := store.Open(config.Postgres)
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	kafka, err := broker.Open(config.Kafka)
+	if err != nil {
+		return err
+	}
+	defer kafka.Close()
+	redis, err := cache.Open(config.Redis, s.log)
+	if err != nil {
+		return err
+	}
+	defer redis.Close()
+
+	dependencies := []health.Dependency{{Name: "PostgreSQL", Probe: database.Probe}, {Name: "Kafka", Probe: kafka.Probe}}
+	work, readsFiles := s.work()
+	if readsFiles {
+		if s.bucket, err = blob.Open(ctx, config.S3); err != nil {
+			return err
+		}
+		dependencies = append(dependencies, health.Dependency{Name: "S3", Probe: s.bucket.Probe})
+	}
+	monitor := health.NewMonitor(config.Probe, s.log, dependencies...)
+	s.monitor.Store(monitor)
+	s.deps = stage.Deps{
+		Consumer: config.Consumer, Policy: config.Retry, Broker: kafka, Store: database, Cache: redis,
+		Health: monitor, Log: s.log, Metrics: s.metrics,
+		Ready: func() {
+			s.started.Store(true)
+			s.log.Info().Msg("started")
+		},
+	}
+
+	// The monitor outlives ctx, since work that is finishing may still ask it about a failure.
+	probing, stopProbing := context.WithCancel(context.WithoutCancel(ctx))
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return monitor.Run(probing) })
+	group.Go(func() error { return kafka.Watch(ctx) })
+	group.Go(func() error {
+		defer stopProbing()
+		return work(ctx)
+	})
+	return group.Wait()
+}
