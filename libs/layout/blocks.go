@@ -45,6 +45,7 @@ func (w *writer) addRegion(rows []row) {
 			}
 		}
 	}
+	joinLoose(rows)
 	tables := map[int][][]string{}
 	for i := 0; i < len(rows); {
 		table, seen := tableAt(rows[i:])
@@ -83,6 +84,9 @@ func continues(paragraph []row, next *row, margins Rect) bool {
 	gap := next.Top - last.Bottom
 	if last.ruled || next.ruled || gap > 1.5*em || next.size > 1.4*em || em > 1.4*next.size {
 		return false
+	}
+	if len(last.cells) == 1 && splitsWord(last, next) {
+		return true
 	}
 	if lead := next.items[0]; lead.wrapped && unicode.IsLower(firstRune(lead.text)) {
 		_, _, listed := listMarker(lead.text)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // row is the items that stand side by side, from left to right.
@@ -66,6 +67,32 @@ func newRow(items []*item) row {
 		}
 	}
 	return r
+}
+
+// joinLoose finds the rows that are justified lines with very wide spaces, and not rows of cells.
+func joinLoose(rows []row) {
+	for i := range rows {
+		r := &rows[i]
+		loose := len(r.cells) > 1 && !r.ruled
+		for j := 1; loose && j < len(r.cells); j++ {
+			loose = r.cells[j].left-r.cells[j-1].right < 2.5*r.size
+		}
+		if !loose {
+			continue
+		}
+		justified := func(j int) bool {
+			return j >= 0 && j < len(rows) && len(rows[j].cells) == 1 && abs(rows[j].Right-r.Right) < 0.3*r.size &&
+				abs(rows[j].Left-r.Left) < 4*r.size && abs(rows[j].middle()-r.middle()) < 1.6*r.size
+		}
+		if justified(i-1) || justified(i+1) || i+1 < len(rows) && splitsWord(r, &rows[i+1]) {
+			r.cells = []cell{{r.Left, r.Right, r.sentence()}}
+		}
+	}
+}
+
+func splitsWord(above, below *row) bool {
+	stem, hyphenated := strings.CutSuffix(above.cells[len(above.cells)-1].text, "-")
+	return hyphenated && unicode.IsLetter(lastRune(stem)) && unicode.IsLower(firstRune(below.cells[0].text))
 }
 
 // closeGaps joins the cells that are no further apart than the words of a loose line.

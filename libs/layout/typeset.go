@@ -218,6 +218,8 @@ func interleave(pieces []piece) []Glyph {
 		case overstrikes(last, &next):
 			last.Bold = true
 			continue
+		case combining[next.Rune] != 0 || combining[last.Rune] != 0:
+			next.Space, next.Follows = NoSpace, false
 		case next.Box.Left != last.Box.Left && 2*(last.Box.Right-next.Box.Left) > max(last.Box.Width(), next.Box.Width()):
 			collisions++
 		case next.Box.Left-last.Box.Right < wordGap/2*next.Size && !next.Follows:

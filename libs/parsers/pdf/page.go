@@ -135,6 +135,9 @@ func (p *page) sheet(knownOnly bool) *layout.Sheet {
 				i++
 				r = utf16.DecodeRune(r, p.Chars[i].Code)
 			}
+			if named, ok := ligature(p.Chars, i); ok {
+				r = named
+			}
 			if r == ' ' || unicode.IsSpace(r) {
 				space = layout.Typed
 				continue
@@ -161,6 +164,19 @@ func (p *page) sheet(knownOnly bool) *layout.Sheet {
 	}
 	*p.glyphs = sheet.Glyphs
 	return sheet
+}
+
+// ligature names a glyph inside a word that has a control code for its character. Old TeX fonts
+// keep their ligatures at known codes; any other is marked as unknown, and not dropped.
+func ligature(chars []pdfium.Char, i int) (rune, bool) {
+	char := &chars[i]
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(chars) && chars[i].Run == char.Run && chars[i].Code >= 'a' && chars[i].Code <= 'z'
+	}
+	if code := char.Code &^ 0x10; char.Unmapped && code >= 0x0B && code <= 0x0F {
+		return 'ﬀ' + code - 0x0B, inWord(i-1) || inWord(i+1)
+	}
+	return unicode.ReplacementChar, char.Code == 0 && inWord(i-1) && inWord(i+1)
 }
 
 // measure gives every character of a line the same height, since fonts state theirs loosely.

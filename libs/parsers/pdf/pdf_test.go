@@ -41,8 +41,12 @@ func TestText(t *testing.T) {
 			show("R", 72, 700, "Total 1200") + "BT/R 6 Tf 119.5 704 Td(3)Tj ET", "Total 1200³",
 		},
 		"an accent drawn over its letter": {"BT/R 10 Tf 72 700 Td[(Pr)-100(\\250)433(ufung)]TJ ET", "Prüfung"},
-		"text beyond the page":            {show("R", 72, 700, "Shown") + show("R", 700, 700, "Off"), "Shown"},
-		"a watermark":                     {"BT/R 30 Tf .7 .7 -.7 .7 90 620 Tm(DRAFT COPY)Tj ET " + column("R", 72, prose...), strings.Join(prose, "\n") + "\n\nDRAFT COPY"},
+		"TeX's ligatures":                 {show("R", 72, 700, "a most e\\016cient o\\033er to all"), "a most efficient offer to all"},
+		"a loose justified line": {
+			"BT/R 10 Tf 72 700 Td[(The)-1500(goods)-1500(were)-1500(deliv-)]TJ ET " + show("R", 72, 688, "ered on time and whole"), "The goods were delivered\non time and whole",
+		},
+		"text beyond the page": {show("R", 72, 700, "Shown") + show("R", 700, 700, "Off"), "Shown"},
+		"a watermark":          {"BT/R 30 Tf .7 .7 -.7 .7 90 620 Tm(DRAFT COPY)Tj ET " + column("R", 72, prose...), strings.Join(prose, "\n") + "\n\nDRAFT COPY"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.Equal(t, c.want, new(builder).page(c.content).read(t).Text)
