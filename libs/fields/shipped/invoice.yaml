@@ -106,7 +106,7 @@ fields:
         pick: only
       - labels: [Total, Net total, Subtotal, Total after, Rounding, Amount to be paid, Amount due, Balance due, Due, To pay]
         look: right
-        pattern: '^\D{0,4}[1-9][\d,]*\.\d[05]\s*$'
+        pattern: '^\D{0,4}[1-9][\d,]*\.\d[05]\D{0,3}$'
         under: [Rounding, Rounding adj, Round adj]
       - labels: [
           Rounded total, Total rounded, Net total rounded, Total after rounding, Total after, Total after adj, Total after adj incl GST, Total amount rounded, Final total,

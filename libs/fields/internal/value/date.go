@@ -61,6 +61,9 @@ func Date(text string) (Value, bool) {
 			return monthDayYear(c, month)
 		}
 	}
+	if ahead := c; len(ahead.digits()) == 2 && ahead.take(":") && len(ahead.digits()) == 4 {
+		c.at += len("16:14") // a time that ran into the date
+	}
 	if v, ok := chineseDate(c); ok || !IsDigit(c.peek()) {
 		return v, ok
 	}
