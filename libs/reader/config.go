@@ -60,7 +60,7 @@ func (c Config) Validate() error {
 		{"limits.nesting", c.Limits.Nesting, c.Limits.Nesting >= 0, "0 or more"},
 	} {
 		if !setting.valid {
-			return fmt.Errorf("%s is %v: use %s", setting.name, setting.value, setting.accepted)
+			return fmt.Errorf("reader.%s is %v: use %s", setting.name, setting.value, setting.accepted)
 		}
 	}
 	return c.OCR.Validate()

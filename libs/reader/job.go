@@ -156,11 +156,11 @@ func (d *death) blame(j *job, memoryLimit int64) error {
 		return fmt.Errorf("%w: a worker process did not start (%s): %w: %s", format.ErrUnavailable, d.ending, d.cause, d.printed)
 	case errors.Is(d.cause, errPastMemory):
 		return fault.New(fault.TooLarge,
-			"reading the file needs more than %d MiB of memory; split it, or raise the \"memory_bytes\" setting", memoryLimit>>20)
+			"reading the file needs more than %d MiB of memory; split it, or raise reader.memory_bytes", memoryLimit>>20)
 	case errors.Is(d.cause, errPastDeadline) && j.request.Operation == opRecognise:
-		return fault.New(fault.Timeout, "recognising one page took more than %s; scan it again at 300 dpi, or raise the \"page_timeout\" setting", j.timeout)
+		return fault.New(fault.Timeout, "recognising one page took more than %s; scan it again at 300 dpi, or raise reader.page_timeout", j.timeout)
 	case errors.Is(d.cause, errPastDeadline):
-		return fault.New(fault.Timeout, "parsing took more than %s; split the file or save it again, or raise the \"parse_timeout\" setting", j.timeout)
+		return fault.New(fault.Timeout, "parsing took more than %s; split the file or save it again, or raise reader.parse_timeout", j.timeout)
 	default:
 		return fault.New(fault.Crashed, "the process that read the file died (%s); open the file and save it again, or print it to PDF", d.ending)
 	}

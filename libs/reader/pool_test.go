@@ -228,7 +228,7 @@ func TestConfig(t *testing.T) {
 	config.Limits.Pages = 0
 	assert.NotEqual(t, version, ParserVersion(config))
 	_, err := NewPool(config)
-	require.EqualError(t, err, "limits.pages is 0: use 1 or more")
+	require.EqualError(t, err, "reader.limits.pages is 0: use 1 or more")
 }
 
 func BenchmarkSmallFile(b *testing.B) {

@@ -144,7 +144,7 @@ func TestLimits(t *testing.T) {
 		lower(&file.Limits)
 		refusal := parsertest.Refusal(t, file, ordinary...)
 		assert.Equal(t, fault.TooLarge, refusal.Code)
-		assert.Contains(t, refusal.Message, fmt.Sprintf("%q", setting))
+		assert.Contains(t, refusal.Message, "reader.limits."+setting)
 	}
 }
 
