@@ -59,11 +59,14 @@ func (w *writer) addRegion(rows []row) {
 		i += seen
 	}
 	var indents []float32
-	for start, end := 0, 0; start < len(rows); start = end {
+	var end int
+	for start := 0; start < len(rows); start = end {
 		first := &rows[start]
 		b := block{table: tables[start], apart: start == 0 || first.Top-rows[start-1].Bottom > 0.9*first.size}
 		if end = start + len(b.table); b.table == nil {
-			for end++; end < len(rows) && tables[end] == nil && continues(rows[start:end], &rows[end], margins); end++ {
+			end++
+			for end < len(rows) && tables[end] == nil && continues(rows[start:end], &rows[end], margins) {
+				end++
 			}
 			w.fill(&b, rows[start:end])
 		}

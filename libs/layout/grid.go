@@ -41,9 +41,12 @@ func newGrid(rules []Rect, em float32) grid {
 func joined(rules []Rect, hair float32) []Rect {
 	slices.SortFunc(rules, func(a, b Rect) int { return cmp.Compare(a.centre(), b.centre()) })
 	whole := rules[:0]
-	for start, end := 0, 0; start < len(rules); start = end {
+	var end int
+	for start := 0; start < len(rules); start = end {
 		x := rules[start].centre()
-		for end = start + 1; end < len(rules) && rules[end].centre()-x <= hair; end++ {
+		end = start + 1
+		for end < len(rules) && rules[end].centre()-x <= hair {
+			end++
 		}
 		slices.SortFunc(rules[start:end], func(a, b Rect) int { return cmp.Compare(a.Top, b.Top) })
 		for i, rule := range rules[start:end] {
@@ -135,7 +138,8 @@ func (w *writer) tieCells(items []*item, g grid) []*item {
 	}
 	// The cells that hang from one rule make a row.
 	slices.SortStableFunc(cells, func(a, b Rect) int { return cmp.Compare(a.Top, b.Top) })
-	for start, end := 0, 0; start < len(cells); start = end {
+	var end int
+	for start := 0; start < len(cells); start = end {
 		oneRow, lowest := true, cells[start].Height()
 		for end = start; end < len(cells) && cells[end].Top == cells[start].Top; end++ {
 			oneRow, lowest = oneRow && isOneEntry(lines[cells[end]]), min(lowest, cells[end].Height())

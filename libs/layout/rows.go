@@ -27,7 +27,8 @@ type cell struct {
 // rowsOf groups items, which are in downward order, and reorders them.
 func rowsOf(items []*item) []row {
 	rows := make([]row, 0, len(items))
-	for start, end := 0, 0; start < len(items); start = end {
+	var end int
+	for start := 0; start < len(items); start = end {
 		// The mean of the row so far follows a slight slope, and is not thrown by a tall item.
 		mean := items[start].Rect
 		for end = start + 1; end < len(items) && level(mean, items[end].Rect) && !covers(items[max(start, end-farthestNeighbour):end], items[end]); end++ {

@@ -38,7 +38,7 @@ func tableAt(rows []row) (table [][]string, seen int) {
 			if cells[at] != "" {
 				clashes++
 				if at = lastFilled(cells) + 1; at == len(cells) {
-					cells = append(cells, "")
+					cells = slices.Concat(cells, []string{""})
 				}
 			}
 			cells[at] = c.text

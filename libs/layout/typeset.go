@@ -102,7 +102,8 @@ func markVertical(glyphs []Glyph) {
 
 // split cuts glyphs wherever one does not carry on from the one before, and appends the pieces.
 func split(pieces []piece, glyphs []Glyph, g grid) []piece {
-	for start, end := 0, 0; start < len(glyphs); start = end {
+	var end int
+	for start := 0; start < len(glyphs); start = end {
 		box := glyphs[start].Box
 		top, bottom := box.Top, box.Bottom
 		for end = start + 1; end < len(glyphs); end++ {
@@ -167,15 +168,19 @@ func weave(pieces []piece, g grid) []piece {
 		return cmp.Or(int(a.glyphs[0].Direction)-int(b.glyphs[0].Direction), cmp.Compare(a.middle(), b.middle()))
 	})
 	woven := make([]piece, 0, len(pieces))
-	for start, end := 0, 0; start < len(pieces); start = end {
+	var end int
+	for start := 0; start < len(pieces); start = end {
 		first := pieces[start]
 		direction := first.glyphs[0].Direction
-		for end = start + 1; end < len(pieces) && direction != Slanted && pieces[end].glyphs[0].Direction == direction &&
-			pieces[end].middle()-first.middle() < 0.3*min(first.Height(), pieces[end].Height()); end++ {
+		end = start + 1
+		for end < len(pieces) && direction != Slanted && pieces[end].glyphs[0].Direction == direction &&
+			pieces[end].middle()-first.middle() < 0.3*min(first.Height(), pieces[end].Height()) {
+			end++
 		}
 		row := pieces[start:end]
 		slices.SortStableFunc(row, func(a, b piece) int { return cmp.Compare(a.Left, b.Left) })
-		for from, to := 0, 0; from < len(row); from = to {
+		var to int
+		for from := 0; from < len(row); from = to {
 			right := row[from].Right
 			for to = from + 1; to < len(row) && row[to].Left < right+pieceGap*row[to].glyphs[0].Size; to++ {
 				right = max(right, row[to].Right)

@@ -52,7 +52,7 @@ int dm_render(dm_page *page, dm_view *view, unsigned char *pixels) {
 }
 
 typedef struct { int x, y; } point;
-typedef struct { dm_view *view; unsigned char *pixels; int fits; } paste_job;
+typedef struct { dm_view *view; unsigned char *pixels; int fits, damaged; } paste_job;
 
 static point to_view(dm_page *page, dm_view *view, double x, double y) {
 	point p = {0};
@@ -106,16 +106,18 @@ static void paste(dm_page *page, H object, int type, dm_matrix outer, void *stat
 	            step(corner, to_view(page, job->view, m.e, m.f), height, &down) && !across.x != !down.x;
 	if (!job->fits || !job->pixels) return;
 	H bitmap = dm.FPDFImageObj_GetBitmap(object);
-	if (!(job->fits = bitmap != NULL)) return;
+	job->damaged = !bitmap;
+	if (!(job->fits = !job->damaged)) return;
 	copy_pixels(job, bitmap, corner, across, down);
 	dm.FPDFBitmap_Destroy(bitmap);
 }
 
+// dm_paste returns 1 if it drew the page, 0 if it cannot, and -1 for a picture that does not decode.
 int dm_paste(dm_page *page, dm_view *view, unsigned char *pixels) {
 	paste_job job = {view, NULL, !page->annotations};
 	dm_walk(page, paste, &job);
 	if (!job.fits) return 0;
 	job.pixels = memset(pixels, 0xff, (size_t)view->width * view->height * view->depth);
 	dm_walk(page, paste, &job);
-	return job.fits;
+	return job.damaged ? -1 : job.fits;
 }

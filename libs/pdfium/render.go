@@ -58,8 +58,14 @@ func (p *Page) Render(view View) (image.Image, error) {
 	target := (*C.uchar)(unsafe.SliceData(pixels))
 	lock.Lock()
 	defer lock.Unlock()
-	pasted := view.Plain != nil && C.dm_paste(p.doc.page, &c, target) != 0 && view.Plain(pixels)
-	if !pasted && C.dm_render(p.doc.page, &c, target) == 0 {
+	var pasted C.int
+	if view.Plain != nil {
+		pasted = C.dm_paste(p.doc.page, &c, target)
+	}
+	if pasted > 0 && view.Plain(pixels) {
+		return drawn, p.doc.readErr
+	}
+	if pasted < 0 || C.dm_render(p.doc.page, &c, target) == 0 {
 		return nil, fmt.Errorf("draw %d by %d pixels: %w", bounds.Dx(), bounds.Dy(), ErrDamaged)
 	}
 	return drawn, p.doc.readErr

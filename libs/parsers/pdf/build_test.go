@@ -100,11 +100,7 @@ func (b *builder) read(t *testing.T) document.Page {
 func show(font string, x, y float64, text string) string {
 	operand := "(" + text + ")"
 	if font == "C" {
-		operand = "<"
-		for _, r := range text {
-			operand += fmt.Sprintf("%04X", r)
-		}
-		operand += ">"
+		operand = "<" + strings.Trim(fmt.Sprintf("%04X", []rune(text)), "[]") + ">"
 	}
 	return fmt.Sprintf("BT/%s 10 Tf %g %g Td%sTj ET\n", font, x, y, operand)
 }

@@ -45,7 +45,8 @@ func judgeLayer(p *pdfium.Page) layer {
 		samples []sample
 		hidden  []rune
 	)
-	for start, end := 0, 0; start < len(p.Chars); start = end {
+	var end int
+	for start := 0; start < len(p.Chars); start = end {
 		if end = start + 1; p.Chars[start].Generated {
 			continue
 		}

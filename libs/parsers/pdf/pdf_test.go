@@ -86,12 +86,12 @@ func TestBoxesAreOnTheUprightPage(t *testing.T) {
 }
 
 func TestColumnsDrawnRowByRow(t *testing.T) {
-	var content string
+	var content strings.Builder
 	for i, line := range prose {
-		content += show("R", 50, 700-12*float64(i), line) + show("R", 310, 700-12*float64(i), line)
+		content.WriteString(show("R", 50, 700-12*float64(i), line) + show("R", 310, 700-12*float64(i), line))
 	}
 	text := strings.Join(prose, "\n")
-	assert.Equal(t, text+"\n\n"+text, new(builder).page(content).read(t).Text)
+	assert.Equal(t, text+"\n\n"+text, new(builder).page(content.String()).read(t).Text)
 }
 
 func TestMarkdown(t *testing.T) {
@@ -107,7 +107,7 @@ func TestMarkdown(t *testing.T) {
 
 func TestFilledValuesAndNotesAreKept(t *testing.T) {
 	var b builder
-	var annotations string
+	var fields []string
 	for i, entries := range []string{
 		"/Widget/FT/Tx/V<FEFF793A4F8B516C53F8>",
 		"/Widget/FT/Ch/Ff 131072/Opt[[(de)(Germany)][(fr)(France)]]/V(fr)",
@@ -117,8 +117,9 @@ func TestFilledValuesAndNotesAreKept(t *testing.T) {
 		"/Widget/FT/Tx/F 2/V(hidden)",
 		"/FreeText/Contents(Paid in full)",
 	} {
-		annotations += b.add(fmt.Sprintf("<</Type/Annot/Subtype%s/T(f%d)/Rect[150 %d 300 %d]>>", entries, i, 697-12*i, 709-12*i)) + " "
+		fields = append(fields, b.add(fmt.Sprintf("<</Type/Annot/Subtype%s/T(f%d)/Rect[150 %d 300 %d]>>", entries, i, 697-12*i, 709-12*i)))
 	}
+	annotations := strings.Join(fields, " ")
 	b.catalog = "/AcroForm<</Fields[" + annotations + "]>>"
 	page := b.page(column("R", 72, "Name:", "Country:", "Urgent:", "Fragile:", "Code:", "Other:", "Note:"), "/Annots["+annotations+"]").read(t)
 	assert.Equal(t, "Name:\t示例公司\nCountry:\tFrance\nUrgent:\t☑\nFragile:\nCode:\nOther:\nNote:\tPaid in full", page.Text)
@@ -174,7 +175,7 @@ func TestRefusals(t *testing.T) {
 		want fault.Code
 	}{
 		"a password":               {testdata(t, "user-password.pdf"), fault.Encrypted},
-		"cut before its table":     {whole[:bytes.Index(whole, []byte("xref"))], fault.Corrupt},
+		"cut before its table":     {bytes.Split(whole, []byte("xref"))[0], fault.Corrupt},
 		"cut and filled with zero": {slices.Concat(whole[:len(whole)-300], make([]byte, 300)), fault.Corrupt},
 		"cut in a later revision":  {slices.Concat(whole, []byte("3 0 obj\n<</Length 90>>stream\nBT")), fault.Corrupt},
 		"a page that is not there": {bytes.Replace(whole, []byte("6 0 R]"), []byte("9 0 R]"), 1), fault.Corrupt},

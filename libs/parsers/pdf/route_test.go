@@ -13,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/docmesh/docmesh/libs/document"
+	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/parsers/format"
 	"github.com/docmesh/docmesh/libs/parsers/pdf"
 	"github.com/docmesh/docmesh/libs/parsers/picture/picturetest"
 )
@@ -32,16 +34,28 @@ func photograph() *image.Gray {
 	return photo
 }
 
+// labels has words scattered over a ground of one shade, as a form or a diagram has.
+func labels(t *testing.T, ground uint8) *image.Gray {
+	t.Helper()
+	sheet := picturetest.Scan(t, 900, 700)
+	for i := range sheet.Pix {
+		if x := i % 900; x < 60 || x > 175 && x < 410 || x > 560 || sheet.Pix[i] > ground {
+			sheet.Pix[i] = ground
+		}
+	}
+	return sheet
+}
+
 func outlines(t *testing.T, lines int) string {
 	t.Helper()
 	path := picturetest.Outlines(t, 11, func(operator byte, points []string) string {
 		return strings.Join(points, " ") + map[byte]string{'M': " m", 'L': " l", 'Q': " v"}[operator]
 	})
-	var content string
+	var content strings.Builder
 	for i := range lines {
-		content += fmt.Sprintf("q 1 0 0 -1 72 %d cm %s f Q\n", 600-20*i, path)
+		fmt.Fprintf(&content, "q 1 0 0 -1 72 %d cm %s f Q\n", 600-20*i, path)
 	}
-	return content
+	return content.String()
 }
 
 func TestRouting(t *testing.T) {
@@ -52,10 +66,7 @@ func TestRouting(t *testing.T) {
 			return column("M", 72, prose...)
 		}
 	}
-	var layer string
-	for y := 730.0; y > 30; y -= 20 {
-		layer += show("R", 30, y, picturetest.Sentence)
-	}
+	layer := "BT/R 10 Tf 20 TL 30 750 Td" + strings.Repeat("("+picturetest.Sentence+")'", 35) + " ET\n"
 	for name, c := range map[string]struct {
 		content func(*builder) string
 		scanned bool
@@ -64,6 +75,7 @@ func TestRouting(t *testing.T) {
 		"a blank page with a frame":   {func(*builder) string { return "1 g 0 0 600 800 re f 20 20 560 760 re S" }, false},
 		"text with a logo":            {func(b *builder) string { return header + b.picture(scan, "60 0 0 80 500 700") }, false},
 		"a caption on a photograph":   {func(b *builder) string { return b.picture(photograph(), wholePage) + header }, false},
+		"a diagram under a header":    {func(b *builder) string { return header + b.picture(labels(t, 200), "450 0 0 350 72 300") }, false},
 		"a scan with a good layer":    {func(b *builder) string { return b.picture(scan, wholePage) + "3 Tr " + layer }, false},
 		"a scan drawn over its layer": {func(b *builder) string { return layer + b.picture(scan, wholePage) }, false},
 		"bullets without characters": {func(b *builder) string {
@@ -74,10 +86,11 @@ func TestRouting(t *testing.T) {
 			return column("R", 72, "XK7B-2Q9Z-WVJM", "9f86d081884c7d659a2feaa0c55ad015", "QXZ KJW VBN PFG", "aGVsbG8gd29ybGQgZm9vYmFyIGJhego=")
 		}, false},
 
-		"a scan":                     {func(b *builder) string { return b.picture(scan, wholePage) }, true},
-		"a scan under a stamp":       {func(b *builder) string { return b.picture(scan, wholePage) + header }, true},
-		"a sideways scan, stamped":   {func(b *builder) string { return b.picture(scan, "0 600 -600 0 600 0") + header }, true},
-		"a scan with a hidden stamp": {func(b *builder) string { return b.picture(scan, wholePage) + "3 Tr " + header }, true},
+		"a scan":                      {func(b *builder) string { return b.picture(scan, wholePage) }, true},
+		"a scan under a stamp":        {func(b *builder) string { return b.picture(scan, wholePage) + header }, true},
+		"a sideways scan, stamped":    {func(b *builder) string { return b.picture(scan, "0 600 -600 0 600 0") + header }, true},
+		"a small form under a header": {func(b *builder) string { return header + b.picture(labels(t, 255), "450 0 0 350 72 300") }, true},
+		"a scan with a hidden stamp":  {func(b *builder) string { return b.picture(scan, wholePage) + "3 Tr " + header }, true},
 		"a picture of text among text": {func(b *builder) string {
 			return column("R", 72, prose...) + b.picture(picturetest.Scan(t, 900, 500), "450 0 0 250 72 200")
 		}, true},
@@ -160,6 +173,13 @@ func TestTextThatShowsThroughAMaskIsDrawn(t *testing.T) {
 	scan := picturetest.Scan(t, 750, 1000)
 	b.page(b.picture(image.NewGray(scan.Rect), wholePage, "/SMask "+b.grey(scan, "/Decode[1 0]")))
 	assert.InDelta(t, picturetest.Ink(scan, wholeBox), picturetest.Ink(picturetest.Render(t, pdf.Format, b.file(), 0).Image, wholeBox), 0.005)
+}
+
+func TestScanThatDoesNotDecodeIsCorrupt(t *testing.T) {
+	var b builder
+	b.page(b.picture(photograph(), wholePage, "/Filter/DCTDecode"))
+	err := pdf.Format.Render(b.file(), []int{0}, func(format.Raster) error { return nil })
+	assert.True(t, fault.Is(err, fault.Corrupt), err)
 }
 
 func TestResolution(t *testing.T) {

@@ -70,8 +70,8 @@ func unpaletted(picture *image.Paletted) draw.Image {
 	grey := true
 	for i, entry := range picture.Palette[:min(len(picture.Palette), len(table))] {
 		r, g, b, a := entry.RGBA()
-		clear := 0xffff - a
-		table[i] = [4]byte{byte((r + clear) >> 8), byte((g + clear) >> 8), byte((b + clear) >> 8), 0xff}
+		ground := 0xffff - a
+		table[i] = [4]byte{byte((r + ground) >> 8), byte((g + ground) >> 8), byte((b + ground) >> 8), 0xff}
 		grey = grey && r == g && g == b
 	}
 	bounds := image.Rectangle{Max: picture.Rect.Size()}

@@ -51,13 +51,13 @@ func toJPEG(w io.Writer, source image.Image) error { return jpeg.Encode(w, sourc
 // flags returns the flag in every encoding, by name.
 func flags(tb testing.TB) map[string][]byte {
 	tb.Helper()
-	plain, clear := flag(color.White, color.Black), flag(color.Transparent, color.Black)
-	paletted := image.NewPaletted(clear.Rect, color.Palette{color.Transparent, color.RGBA{B: 80, A: 255}})
-	draw.Draw(paletted, clear.Rect, clear, image.Point{}, draw.Src)
+	plain, transparent := flag(color.White, color.Black), flag(color.Transparent, color.Black)
+	paletted := image.NewPaletted(transparent.Rect, color.Palette{color.Transparent, color.RGBA{B: 80, A: 255}})
+	draw.Draw(paletted, transparent.Rect, transparent, image.Point{}, draw.Src)
 	deep := image.NewGray16(plain.Rect)
 	draw.Draw(deep, plain.Rect, plain, image.Point{}, draw.Src)
 	files := map[string][]byte{
-		"transparent.png": encoded(tb, clear, png.Encode),
+		"transparent.png": encoded(tb, transparent, png.Encode),
 		"16-bit.png":      encoded(tb, deep, png.Encode),
 		"plain.jpg":       encoded(tb, plain, toJPEG),
 		"plain.bmp":       encoded(tb, plain, bmp.Encode),

@@ -3,6 +3,7 @@ package route
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/docmesh/docmesh/libs/layout"
 )
@@ -13,11 +14,23 @@ type sighting struct {
 	known, unknown float32
 	// inSentences is the unknown print that stands in long lines, and area is what all of it covers.
 	inSentences, area float32
+	// shades counts a sample of the pixels by their shade.
+	shades [256]int
 }
 
-func look(page Painter, area layout.Rect, longestSide float32) (sighting, error) {
+// isDiagram reports whether much of the drawing is one flat tint, which paper never is.
+func (found *sighting) isDiagram() bool {
+	const darkest, lightest = 16, 232
+	total := 0
+	for _, count := range found.shades {
+		total += count
+	}
+	return 3*slices.Max(found.shades[darkest:lightest]) > total
+}
+
+func look(page Painter, area layout.Rect, longestSide float32) (*sighting, error) {
 	const usualScale, smallestPage, mostPixels, glance, convincing = 110.0 / 72, 900, 4e6, 220, 100
-	var found sighting
+	found := &sighting{}
 	scale := min(max(usualScale, smallestPage/longestSide), float32(math.Sqrt(mostPixels/float64(area.Area()))))
 	rest := pixels(area, scale)
 	// A glance at the top settles most pictures of text.
@@ -27,8 +40,7 @@ func look(page Painter, area layout.Rect, longestSide float32) (sighting, error)
 			return found, err
 		}
 	}
-	err := found.add(page, rest, scale)
-	return found, err
+	return found, found.add(page, rest, scale)
 }
 
 func (found *sighting) add(page Painter, part image.Rectangle, scale float32) error {
@@ -39,6 +51,9 @@ func (found *sighting) add(page Painter, part image.Rectangle, scale float32) er
 	drawn, err := page.Paint(part, scale)
 	if err != nil {
 		return err
+	}
+	for i := 0; i < len(drawn.Pix); i += 13 {
+		found.shades[drawn.Pix[i]]++
 	}
 	lines := linesOfPrint(drawn)
 	if len(lines) == 0 {

@@ -12,7 +12,7 @@ import (
 
 const (
 	// ScanShare of a page covered by pictures makes it a scan.
-	ScanShare = 0.5
+	ScanShare = 0.45
 	// LongestStamp is the most characters that a header, a page number and a stamp come to.
 	LongestStamp = 200
 
@@ -114,21 +114,32 @@ func (s *Survey) NeedsOCR(page Painter) (bool, error) {
 		return false, nil
 	}
 	found, err := look(page, area, max(s.Width, s.Height))
+	return err == nil && s.isText(found), err
+}
+
+// isText judges what was found. The less the layer says, the less it takes.
+func (s *Survey) isText(found *sighting) bool {
+	chars := s.Visible + s.Hidden
+	drawn := s.area.Area()
+	if s.pictures >= pictureShare {
+		drawn = s.pictures * s.bounds().Area()
+	}
 	switch {
-	case err != nil || 2*found.known > found.unknown:
+	case 2*found.known > found.unknown:
 		// The layer lies under or over a picture of itself.
-		return false, err
+		return false
 	case chars == 0 || chars < LongestStamp && s.pictures >= ScanShare:
-		return found.unknown >= 8, nil
-	case chars < LongestStamp && s.pictures < pictureShare, s.pictures >= ScanShare:
-		return found.unknown >= 40, nil
+		return found.unknown >= 8
+	case found.inSentences >= max(50, found.unknown/2), found.unknown >= 80 && found.area > 0.15*drawn:
+		// Sentences, or a close-set table.
+		return true
+	case found.isDiagram():
+		return false
+	case chars < LongestStamp || s.pictures >= ScanShare:
+		return found.unknown >= 40
 	default:
-		// Sentences and close-set tables count; the scattered labels of a chart or a diagram do not.
-		drawn := area.Area()
-		if s.pictures >= pictureShare {
-			drawn = s.pictures * s.bounds().Area()
-		}
-		return found.inSentences >= max(50, found.unknown/2) || found.unknown >= 80 && found.area > 0.15*drawn, nil
+		// More than the labels of a chart: a pasted form or receipt.
+		return found.unknown >= 140
 	}
 }
 
