@@ -71,9 +71,9 @@ func (b *builder) bytes() []byte {
 	}, b.objects...)
 	objects = append(objects, "<<"+b.info+">>")
 	file := bytes.NewBufferString("%PDF-1.7\n")
-	table := fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
+	table := bytes.NewBufferString(fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1))
 	for i, object := range objects {
-		table += fmt.Sprintf("%010d 00000 n \n", file.Len())
+		fmt.Fprintf(table, "%010d 00000 n \n", file.Len())
 		fmt.Fprintf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
 	}
 	fmt.Fprintf(file, "%strailer<</Size %d/Root 1 0 R/Info %d 0 R>>\nstartxref\n%d\n%%%%EOF\n", table, len(objects)+1, len(objects), file.Len())
