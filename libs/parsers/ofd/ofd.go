@@ -105,7 +105,7 @@ func open(file format.File) ([]*doc, error) {
 			return nil, err
 		}
 		if pages += max(1, len(d.Pages)); pages > file.Limits.Pages {
-			return nil, fault.New(fault.TooLarge, "the OFD file has more than %d pages; split it, or raise the %q limit", file.Limits.Pages, "pages")
+			return nil, format.PastLimit("has more than %d pages", file.Limits.Pages, "pages")
 		}
 		if err := cmp.Or(d.readResources(d.Root, d.Public), d.readResources(d.Root, d.Private), d.listAnnotations()); err != nil {
 			return nil, err

@@ -37,8 +37,6 @@ func named(err error) error {
 		return fault.New(fault.Encrypted, "the PDF is locked by a certificate or by rights management; send a copy saved without that protection")
 	case errors.Is(err, pdfium.ErrDamaged):
 		return fault.New(fault.Corrupt, "the PDF is damaged; get a new copy, or open it and save it again")
-	case errors.Is(err, pdfium.ErrTooLarge):
-		return fault.New(fault.TooLarge, "a file embedded in the PDF is too large; send it on its own, or raise the %q limit", "bytes")
 	default:
 		return err
 	}
@@ -52,7 +50,7 @@ func parse(file format.File, out format.Output) error {
 	defer doc.Close()
 	pages := doc.PageCount()
 	if pages > file.Limits.Pages {
-		return fault.New(fault.TooLarge, "the PDF has more than %d pages; split it, or raise the %q limit", file.Limits.Pages, "pages")
+		return format.PastLimit("has more than %d pages", file.Limits.Pages, "pages")
 	}
 	if doc.IsDynamicForm() {
 		return fault.New(fault.Unsupported, "the PDF is a dynamic XFA form, whose pages hold none of its content; open it in Adobe Reader and print it to a new PDF")
@@ -124,6 +122,9 @@ func embed(files []pdfium.Attachment, limits format.Limits, out format.Output) e
 		read := sync.OnceValues(func() ([]byte, error) { return file.Read(limits.Bytes) })
 		err := einvoice.Embed(out, file.Name, func() (io.ReadCloser, error) {
 			data, err := read()
+			if errors.Is(err, pdfium.ErrTooLarge) {
+				err = format.PastLimit("is larger than %d bytes", limits.Bytes, "bytes")
+			}
 			return io.NopCloser(bytes.NewReader(data)), named(err)
 		})
 		if err != nil {

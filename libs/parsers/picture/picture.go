@@ -117,5 +117,5 @@ func named(err error) error {
 
 // TooManyPixels refuses a file for a picture past the limit.
 func TooManyPixels(limits format.Limits) error {
-	return fault.New(fault.TooLarge, "the file holds a picture of more than %d pixels; scan it at a lower resolution, or raise the %q limit", limits.Pixels, "pixels")
+	return format.PastLimit("holds a picture of more than %d pixels", limits.Pixels, "pixels")
 }
