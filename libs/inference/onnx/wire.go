@@ -67,7 +67,7 @@ func (m message) strings(field protowire.Number) (values []string) {
 }
 
 func (m message) ints(field protowire.Number) (values []int64) {
-	m.each(field, func(number uint64, _ message) { values = append(values, int64(number)) }) //nolint:gosec // Two's complement.
+	m.each(field, func(number uint64, _ message) { values = append(values, int64(number)) })
 	return values
 }
 
@@ -84,7 +84,7 @@ func (m message) withStrings(field protowire.Number, values ...string) message {
 
 func (m message) withInts(field protowire.Number, values ...int64) message {
 	for _, value := range values {
-		m = protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), uint64(value)) //nolint:gosec // Two's complement.
+		m = protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), uint64(value))
 	}
 	return m
 }

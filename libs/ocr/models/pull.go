@@ -3,7 +3,7 @@ package models
 import (
 	"cmp"
 	"context"
-	"crypto/sha1" //nolint:gosec // The hub names small files by their Git object id.
+	"crypto/sha1"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -43,8 +43,8 @@ type Progress func(path string, done, total int64)
 // A file is kept only if it has the digest that the hub states for the pinned commit and, once
 // it is in the lock, the hash that it had the first time. Progress may be nil.
 func Pull(ctx context.Context, dir string, progress Progress) error {
-	if set, err := Load(dir); err == nil && set.Layout == Wheel {
-		return nil
+	if set, err := Load(dir); err == nil && !set.Verified {
+		return nil // The user filled this folder.
 	}
 	locked, err := readLock(dir)
 	if err != nil {
@@ -127,7 +127,7 @@ func statedDigest(response *http.Response) string {
 }
 
 func gitObjectID(data []byte) string {
-	sum := sha1.Sum(append(fmt.Appendf(nil, "blob %d\x00", len(data)), data...)) //nolint:gosec // See the import.
+	sum := sha1.Sum(append(fmt.Appendf(nil, "blob %d\x00", len(data)), data...))
 	return hex.EncodeToString(sum[:])
 }
 

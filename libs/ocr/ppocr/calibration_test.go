@@ -24,7 +24,6 @@ import (
 	"github.com/docmesh/docmesh/libs/inference"
 	"github.com/docmesh/docmesh/libs/inference/onnx"
 	"github.com/docmesh/docmesh/libs/inference/openvino"
-	"github.com/docmesh/docmesh/libs/ocr/models"
 	"github.com/docmesh/docmesh/libs/ocr/ocrtest"
 	"github.com/docmesh/docmesh/libs/ocr/raster"
 )
@@ -48,9 +47,7 @@ func TestCalibrationCoversTheHeavyLayers(t *testing.T) {
 
 func loadGraphs(t *testing.T) *graphs {
 	t.Helper()
-	set, err := models.Load(ocrtest.ModelsDir())
-	require.NoError(t, err)
-	g, err := newGraphs(set)
+	g, err := newGraphs(loadModels(t))
 	require.NoError(t, err)
 	return g
 }

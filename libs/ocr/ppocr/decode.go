@@ -35,9 +35,12 @@ type reading struct {
 	characters []character
 	// confidence is the mean probability of the characters, and weakest that of the least sure letter or digit.
 	confidence, weakest float64
-	// density is characters, spaces included, for each step. Near 1, there is no room for them all.
-	density float64
+	// symbols counts the characters and the spaces, and steps the places that there were for them.
+	symbols, steps int
 }
+
+// density near 1 means that there was no room for every character.
+func (r reading) density() float64 { return float64(r.symbols) / float64(r.steps) }
 
 type character struct {
 	text string
@@ -48,7 +51,7 @@ type character struct {
 // decode collapses repeats and drops blanks.
 func decode(steps []step, classes []string) reading {
 	var text strings.Builder
-	result := reading{weakest: 1}
+	result := reading{weakest: 1, steps: len(steps)}
 	for start, end := 0, 0; start < len(steps); start = end {
 		class, probability := steps[start].class, 0.0
 		for end = start; end < len(steps) && steps[end].class == class; end++ {
@@ -58,7 +61,7 @@ func decode(steps []step, classes []string) reading {
 			continue
 		}
 		text.WriteString(classes[class])
-		result.density += 1 / float64(len(steps))
+		result.symbols++
 		if strings.TrimSpace(classes[class]) == "" {
 			continue
 		}

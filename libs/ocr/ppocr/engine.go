@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/inference"
@@ -90,17 +91,23 @@ func (e *Engine) Recognise(ctx context.Context, picture image.Image) (ocr.Result
 		angle += float64(quarters) * math.Pi / 2
 		lines = s.lines(cores, angle)
 	}
-	if err := s.read(ctx, lines, fittingStretch(sample)); err != nil {
+	if err := s.glance(ctx, lines, fittingStretch(sample)); err != nil {
+		return ocr.Result{}, err
+	}
+	if err := s.review(ctx, lines); err != nil {
+		return ocr.Result{}, err
+	}
+	lines = slices.DeleteFunc(lines, func(l *line) bool { return l.reading.confidence < legible })
+	missed, err := s.rescue(ctx, ink.Glyphs, lines, angle)
+	if err != nil {
 		return ocr.Result{}, err
 	}
 
 	var found []document.Line
 	var regions []raster.Region
-	for _, l := range lines {
-		if l.reading.confidence >= legible {
-			found = append(found, document.Line{Text: l.reading.text, Confidence: float32(l.reading.confidence)})
-			regions = append(regions, l.Region)
-		}
+	for _, l := range append(lines, missed...) {
+		found = append(found, document.Line{Text: l.reading.text, Confidence: float32(l.reading.confidence)})
+		regions = append(regions, l.Region)
 	}
 	return ocr.NewResult(page.Bounds(), angle, found, regions), nil
 }

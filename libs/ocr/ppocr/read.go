@@ -9,6 +9,9 @@ const (
 	quickHeight   = 32
 	carefulHeight = 48
 
+	// stepWidth columns of a line give one step of the reading.
+	stepWidth = 8
+
 	// A reading is in doubt if a character is less likely than doubtful, or it is denser than crowded.
 	doubtful = 0.6
 	crowded  = 0.72
@@ -38,16 +41,15 @@ func (l *line) firstCut(stretch float64) cut {
 }
 
 // secondCuts are the other ways of drawing a line that are worth their cost, given its first reading.
-func (l *line) secondCuts(first cut) (cuts []cut) {
+func (l *line) secondCuts() (cuts []cut) {
 	read := l.reading
-	doubted := len(read.characters) == 0 || read.weakest < doubtful || read.density > crowded
-	again := cut{Region: first.Region}
-	// The height grows by half, and the width with it unless the characters need less.
-	again.stretch = max(first.stretch*read.density/carefulDensity*quickHeight/carefulHeight, 0.8)
+	doubted := len(read.characters) == 0 || read.weakest < doubtful || read.density() > crowded
+	again := l.firstCut(1)
 	if !l.isTall() {
 		again.Height = max(l.Height, (l.Height+l.detectedHeight)/2)
-		again.stretch *= again.Height / l.Height
 	}
+	natural := again.Width / again.Height * carefulHeight
+	again.stretch = max(float64(read.symbols*stepWidth)/carefulDensity/natural, 0.8)
 	if doubted {
 		cuts = append(cuts, again)
 	}
@@ -61,23 +63,24 @@ func (l *line) secondCuts(first cut) (cuts []cut) {
 	return cuts
 }
 
-// read gives each line its best reading. Those that have one had it from a cut without stretch.
-func (s *scan) read(ctx context.Context, lines []*line, stretch float64) error {
-	firsts := make([]cut, len(lines))
+// glance gives a first reading to each line that has none.
+func (s *scan) glance(ctx context.Context, lines []*line, stretch float64) error {
 	var cuts []cut
 	var owners []*line
-	for i, l := range lines {
-		if firsts[i] = l.firstCut(1); l.reading == nil {
-			firsts[i] = l.firstCut(stretch)
-			cuts, owners = append(cuts, firsts[i]), append(owners, l)
+	for _, l := range lines {
+		if l.reading == nil {
+			cuts, owners = append(cuts, l.firstCut(stretch)), append(owners, l)
 		}
 	}
-	if err := s.improve(ctx, cuts, owners, quickHeight); err != nil {
-		return err
-	}
-	cuts, owners = nil, nil
-	for i, l := range lines {
-		for _, second := range l.secondCuts(firsts[i]) {
+	return s.improve(ctx, cuts, owners, quickHeight)
+}
+
+// review takes a second look at the lines in doubt.
+func (s *scan) review(ctx context.Context, lines []*line) error {
+	var cuts []cut
+	var owners []*line
+	for _, l := range lines {
+		for _, second := range l.secondCuts() {
 			cuts, owners = append(cuts, second), append(owners, l)
 		}
 	}
@@ -99,7 +102,7 @@ func (s *scan) improve(ctx context.Context, cuts []cut, owners []*line, height i
 func fittingStretch(readings []reading) float64 {
 	density := 0.0
 	for _, read := range readings {
-		density += read.density / float64(len(readings))
+		density += read.density() / float64(len(readings))
 	}
 	return min(max(density/quickDensity, minStretch), maxStretch)
 }

@@ -56,43 +56,51 @@ func (r *recogniser) read(ctx context.Context, page *raster.Raster, cuts []cut, 
 		order[i] = i
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(cuts[b].columns(height), cuts[a].columns(height)) })
-	readings := make([]reading, len(cuts))
-	for _, i := range order {
+	steps := make([][]step, len(cuts))
+	var waiting queue
+	for n, i := range order {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		input := recogniserInput.tensor(r.input, cuts[i].draw(page, height))
 		r.input = input.Data
-		steps, err := r.run(input)
+		outputs, err := r.body.Run(input)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("recognise line: %w", err)
 		}
-		readings[i] = decode(steps, r.classes)
+		steps[i] = r.shortlist.settle(outputs[0], outputs[1], &waiting)
+		for len(waiting.steps) >= headBatch || len(waiting.steps) > 0 && n == len(order)-1 {
+			if err := r.classify(&waiting); err != nil {
+				return nil, err
+			}
+		}
+	}
+	readings := make([]reading, len(cuts))
+	for i := range readings {
+		readings[i] = decode(steps[i], r.classes)
 	}
 	return readings, nil
 }
 
-// run gives the likeliest class at each step along a line.
-func (r *recogniser) run(line inference.Tensor) ([]step, error) {
-	outputs, err := r.body.Run(line)
+// headBatch steps share one pass over the head's 9 MB of weights.
+const headBatch = 48
+
+// queue holds the steps that the shortlist left open, and their features.
+type queue struct {
+	steps    []*step
+	features []float32
+}
+
+// classify scores all classes for the first batch of the queue, and takes it off.
+func (r *recogniser) classify(waiting *queue) error {
+	count, size := min(len(waiting.steps), headBatch), len(waiting.features)/len(waiting.steps)
+	outputs, err := r.head.Run(inference.Tensor{Shape: []int64{int64(count), int64(size)}, Data: waiting.features[:count*size]})
 	if err != nil {
-		return nil, fmt.Errorf("recognise lines: %w", err)
+		return fmt.Errorf("classify characters: %w", err)
 	}
-	features := outputs[0]
-	steps, open := r.shortlist.settle(features, outputs[1])
-	if len(open) == 0 {
-		return steps, nil
+	for i, open := range waiting.steps[:count] {
+		*open = likeliest(outputs[0].Data[i*len(r.classes):][:len(r.classes)])
 	}
-	size := len(features.Data) / len(steps)
-	undecided := make([]float32, 0, len(open)*size)
-	for _, i := range open {
-		undecided = append(undecided, features.Data[i*size:][:size]...)
-	}
-	if outputs, err = r.head.Run(inference.Tensor{Shape: []int64{int64(len(open)), int64(size)}, Data: undecided}); err != nil {
-		return nil, fmt.Errorf("classify characters: %w", err)
-	}
-	for n, i := range open {
-		steps[i] = likeliest(outputs[0].Data[n*len(r.classes):][:len(r.classes)])
-	}
-	return steps, nil
+	waiting.steps, waiting.features = waiting.steps[count:], waiting.features[count*size:]
+	return nil
 }

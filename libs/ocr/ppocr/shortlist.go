@@ -3,14 +3,15 @@ package ppocr
 import (
 	"math"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/docmesh/docmesh/libs/inference"
 )
 
-// shortlist settles most steps from a few hundred classes: the blank, Latin letters, digits and
-// punctuation. Scoring all the classes would add a third to the cost of a line.
+// shortlist settles most steps from about a thousand classes: the blank, alphabets, digits and
+// signs. Scoring all the classes would add a third to the cost of a line.
 type shortlist struct {
 	classes []int
 	// spread is the deviation of all the scores that a feature vector of length 1 gives.
@@ -26,11 +27,16 @@ const (
 	settledMixed = 11.5
 )
 
+func isShortlisted(r rune) bool {
+	return unicode.In(r, unicode.Latin, unicode.Greek, unicode.Digit, unicode.Punct, unicode.Sc, unicode.Space) ||
+		r <= unicode.MaxLatin1 || strings.ContainsRune("□■☐☑☒✓√○●→←≤≥℃™～＋＝", r)
+}
+
 // newShortlist picks its columns from the full projection. The scores that they give are less
 // the mean of all classes.
 func newShortlist(classes []string, matrix, bias []float32) (list shortlist, shortMatrix, shortBias []float32) {
 	for class, text := range classes {
-		if r, _ := utf8.DecodeRuneInString(text); class == blank || r <= unicode.MaxLatin1 || unicode.IsPunct(r) || r > 0xFF00 && r <= 0xFF65 {
+		if r, _ := utf8.DecodeRuneInString(text); class == blank || isShortlisted(r) {
 			list.classes = append(list.classes, class)
 		}
 	}
@@ -55,11 +61,11 @@ func newShortlist(classes []string, matrix, bias []float32) (list shortlist, sho
 	return list, shortMatrix, shortBias
 }
 
-// settle gives each step its best class of the shortlist, and lists the steps that need all classes.
-func (l shortlist) settle(features, scores inference.Tensor) (steps []step, open []int) {
+// settle gives each step its best class of the shortlist, and queues the steps that need all classes.
+func (l shortlist) settle(features, scores inference.Tensor, open *queue) []step {
 	count := len(scores.Data) / len(l.classes)
 	size := len(features.Data) / count
-	steps = make([]step, count)
+	steps := make([]step, count)
 	standing := make([]float64, count)
 	for i := range steps {
 		row := scores.Data[i*len(l.classes):][:len(l.classes)]
@@ -87,8 +93,8 @@ func (l shortlist) settle(features, scores inference.Tensor) (steps []step, open
 	}
 	for i := range steps {
 		if standing[i] < needed {
-			open = append(open, i)
+			open.steps, open.features = append(open.steps, &steps[i]), append(open.features, features.Data[i*size:][:size]...)
 		}
 	}
-	return steps, open
+	return steps
 }

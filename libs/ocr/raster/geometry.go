@@ -87,5 +87,5 @@ func (r Region) Box(line Region) document.Box {
 
 // Correction is the clockwise turn, in degrees from 0 to 360, that makes the region level.
 func (r Region) Correction() float64 {
-	return math.Mod(math.Round((720-r.Angle*180/math.Pi)*100)/100, 360)
+	return math.Mod(math.Round((720-r.Angle*180/math.Pi)*100), 36000) / 100
 }

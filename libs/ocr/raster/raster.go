@@ -65,7 +65,7 @@ func flatten(picture image.Image) image.Image {
 func greyFromPalette(source *image.Paletted) *image.Gray {
 	var levels [256]byte
 	for i, entry := range source.Palette[:min(len(source.Palette), len(levels))] {
-		c := color.RGBAModel.Convert(entry).(color.RGBA) //nolint:errcheck // The model's own type.
+		c := color.RGBAModel.Convert(entry).(color.RGBA)
 		if c.R != c.G || c.G != c.B {
 			return nil
 		}

@@ -42,7 +42,7 @@ func Inspect(languages string) (Install, error) {
 		}
 		install.Files = append(install.Files, models.Describe(name, data))
 	}
-	banner, err := install.run(context.Background(), nil, "--version")
+	banner, err := run(context.Background(), exec.Command(install.program, "--version"))
 	if err != nil {
 		return Install{}, err
 	}
@@ -50,27 +50,33 @@ func Inspect(languages string) (Install, error) {
 	return install, nil
 }
 
-// read runs Tesseract on a grey picture and returns what it prints.
-func (i Install) read(ctx context.Context, page *raster.Raster, options ...string) (string, error) {
-	picture := fmt.Appendf(nil, "P5 %d %d 255\n", page.Width, page.Height)
-	for y := range page.Height {
-		picture = append(picture, page.Row(y)...)
-	}
-	return i.run(ctx, picture, append([]string{"stdin", "stdout", "--tessdata-dir", i.DataDir}, options...)...)
-}
-
-func (i Install) run(ctx context.Context, input []byte, arguments ...string) (string, error) {
-	command := exec.CommandContext(ctx, i.program, arguments...)
+// Command prints the text of a picture file, or of "stdin", using one thread.
+func (i Install) Command(ctx context.Context, picture string, options ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, i.program, append([]string{picture, "stdout", "--tessdata-dir", i.DataDir}, options...)...)
 	command.Env = []string{"OMP_THREAD_LIMIT=1"}
-	command.Stdin = bytes.NewReader(input)
 	// A worker that is killed at its deadline must not leave Tesseract running.
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	return command
+}
+
+// read runs Tesseract on a grey picture and returns what it prints.
+func (i Install) read(ctx context.Context, page *raster.Raster, options ...string) (string, error) {
+	picture := bytes.NewBuffer(fmt.Appendf(nil, "P5 %d %d 255\n", page.Width, page.Height))
+	for y := range page.Height {
+		picture.Write(page.Row(y))
+	}
+	command := i.Command(ctx, "stdin", options...)
+	command.Stdin = picture
+	return run(ctx, command)
+}
+
+func run(ctx context.Context, command *exec.Cmd) (string, error) {
 	output, err := command.Output()
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
 	if err != nil {
-		return "", fmt.Errorf("run %s: %w", i.program, err)
+		return "", fmt.Errorf("run %s: %w", command.Path, err)
 	}
 	return string(output), nil
 }

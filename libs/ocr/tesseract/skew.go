@@ -6,7 +6,7 @@ import (
 )
 
 // lineAngle finds the direction of the lines, up to a half turn: the one along which the glyphs
-// pile up in the fewest rows. Level wins unless another is clearly better.
+// pile up in the fewest rows. A quarter turn wins unless a skew is clearly better.
 func lineAngle(glyphs []image.Rectangle, size float64) float64 {
 	const (
 		enoughGlyphs, mostGlyphs = 12, 3000
@@ -36,12 +36,15 @@ func lineAngle(glyphs []image.Rectangle, size float64) float64 {
 		}
 		return sum
 	}
-	best, bestSharpness := 0.0, clearly*sharpness(0)
+	best, bestSharpness := 0.0, 0.0
 	for step := -steps / 2; step < steps/2; step++ {
 		angle := float64(step) * math.Pi / steps
 		if s := sharpness(angle); s > bestSharpness {
 			best, bestSharpness = angle, s
 		}
+	}
+	if square := best - math.Remainder(best, math.Pi/2); bestSharpness < clearly*sharpness(square) {
+		return square
 	}
 	return best
 }

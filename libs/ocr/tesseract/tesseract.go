@@ -5,6 +5,7 @@ import (
 	"context"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/ocr"
@@ -22,6 +23,8 @@ const (
 	maxSide = 32767
 	// A reading less confident than convincing may be of a page that is the wrong way up.
 	convincing = 0.7
+	// leastRed is the share of a page that a small seal inks.
+	leastRed = 0.0005
 	// sampleSide, in glyphs, is the side of the patch on which the turns are compared.
 	sampleSide = 40
 )
@@ -54,6 +57,11 @@ func (e *Engine) Recognise(ctx context.Context, picture image.Image) (ocr.Result
 	if ink.Bounds.Empty() {
 		return ocr.NewResult(page.Bounds(), 0, nil, nil), nil
 	}
+	// Tesseract takes a seal, and the text under it, for a picture. Red print is read by itself.
+	var redInk *raster.Raster
+	if red, dark := page.RedShare(); red > leastRed && dark > red/4 {
+		page, redInk = page.WithoutRed(), page.OnlyRed()
+	}
 	page = page.Grey()
 	size := max(ink.GlyphSize(0.5), 1)
 	view := page.Bounds().Around(lineAngle(ink.Glyphs, size))
@@ -78,12 +86,19 @@ func (e *Engine) Recognise(ctx context.Context, picture image.Image) (ocr.Result
 			}
 		}
 	}
-	return ocr.NewResult(page.Bounds(), best.angle, best.lines, best.regions), nil
+	if redInk != nil {
+		red, err := e.read(ctx, redInk, best.view, scale)
+		if err != nil {
+			return ocr.Result{}, err
+		}
+		best.addConvincing(red)
+	}
+	return ocr.NewResult(page.Bounds(), best.view.Angle, best.lines, best.regions), nil
 }
 
 // reading is the text of a page at one angle.
 type reading struct {
-	angle   float64
+	view    raster.Region
 	lines   []document.Line
 	regions []raster.Region
 	// merit sums the confidence of the characters in level lines, counting doubtful ones for little.
@@ -94,13 +109,26 @@ type reading struct {
 
 func (r reading) confidence() float64 { return r.belief / float64(max(r.characters, 1)) }
 
+// addConvincing adds the sure lines of another reading, where there is none yet.
+func (r *reading) addConvincing(other reading) {
+	for i, line := range other.lines {
+		taken := slices.ContainsFunc(r.regions, func(region raster.Region) bool {
+			at := region.Locate(other.regions[i].Centre)
+			return math.Abs(at.X) < region.Width/2 && math.Abs(at.Y) < region.Height/2
+		})
+		if line.Confidence >= convincing && !taken {
+			r.lines, r.regions = append(r.lines, line), append(r.regions, other.regions[i])
+		}
+	}
+}
+
 func (e *Engine) read(ctx context.Context, page *raster.Raster, view raster.Region, scale float64) (reading, error) {
 	level := page.Sample(view, max(int(view.Width*scale), 1), max(int(view.Height*scale), 1))
 	table, err := e.install.read(ctx, level, "-l", e.languages, "--psm", "3", "-c", "tessedit_create_tsv=1")
 	if err != nil {
 		return reading{}, err
 	}
-	result := reading{angle: view.Angle}
+	result := reading{view: view}
 	for _, found := range parseTSV(table) {
 		box := raster.RegionOf(found.bounds)
 		confidence := found.belief / float64(found.characters)
