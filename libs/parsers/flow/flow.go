@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/docmesh/docmesh/libs/document"
+	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/parsers/format"
 )
 
@@ -15,6 +16,13 @@ const (
 	pageBytes      = 32 << 10
 	deepestHeading = 6
 )
+
+// LongestBlock bounds the text that a parser gathers before the Output can count it: one
+// paragraph, cell or note.
+const LongestBlock = 64 << 20
+
+// ErrLongBlock refuses a file that passes LongestBlock.
+var ErrLongBlock = fault.New(fault.TooLarge, "the file has a paragraph, a cell or an XML value of more than %d bytes; split it", LongestBlock)
 
 // Builder turns blocks into pages of text and Markdown. It keeps the first error of its
 // Output and then ignores further blocks: check Err in long loops, and end with Close.
@@ -181,6 +189,9 @@ func (b *Builder) admit(text string) string {
 	text = strings.TrimLeft(strings.TrimRightFunc(withLineFeeds(text), unicode.IsSpace), "\n")
 	switch {
 	case text == "" || b.err != nil:
+		return ""
+	case len(b.captured) > LongestBlock:
+		b.err = ErrLongBlock
 		return ""
 	case len(b.captures) > 0:
 		b.captured = append(append(b.captured, text...), '\n')

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -99,9 +100,10 @@ func (c *canvas) draw(at point, width int, text string) {
 }
 
 func (c *canvas) bitmap(dib office.Bytes) {
-	// Patterns and strips of a few rows fill shapes.
+	// A record that only fills a rectangle has no bitmap, and patterns are small.
 	const smallestSide = 32
-	if height := dib.I32(8); dib.I32(4) >= smallestSide && max(height, -height) >= smallestSide {
+	hasHeader := slices.Contains([]int{40, 108, 124}, dib.U32(0))
+	if height := dib.I32(8); hasHeader && dib.I32(4) >= smallestSide && max(height, -height) >= smallestSide {
 		c.text.WriteString(c.flow.Picture(Bitmap(dib)))
 		c.found = true
 	}

@@ -54,7 +54,8 @@ func wmfRecord(kind uint16, fields ...any) []byte {
 }
 
 var (
-	table   = emf(emfText(1, 1, "品名"), emfText(100, 1, "数量"), emfText(1, 30, "Bo"), emfText(21, 30, "lt"))
+	fill    = binary(76, 100, 500, make([]byte, 88))
+	table   = emf(emfText(1, 1, "品名"), emfText(100, 1, "数量"), emfText(1, 30, "Bo"), emfText(21, 30, "lt"), fill)
 	chinese = wmf(wmfRecord(0x02FB, make([]byte, 13), byte(134)), wmfRecord(0x0521, uint16(2), "\xD6\xD0", 1))
 	scan    = wmf(wmfRecord(0x0F43, make([]byte, 22), 40, 64, 64, uint16(1), uint16(24), make([]byte, 24+3*64*64)))
 )
@@ -66,6 +67,7 @@ func read(t *testing.T, data []byte) *document.Document {
 
 func TestTextKeepsItsLinesAndColumns(t *testing.T) {
 	assert.Equal(t, word+"品名\t数量\nBolt", read(t, table).Pages[0].Text)
+	assert.Empty(t, read(t, table).Members)
 	assert.Equal(t, word+"中", read(t, chinese).Pages[0].Text)
 }
 

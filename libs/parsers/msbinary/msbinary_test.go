@@ -100,6 +100,12 @@ func TestWorkbook(t *testing.T) {
 		pages(t, fixture(t, "ledger.xls")))
 }
 
+// The two files are ledger.fods, saved with Excel's standard password and with another.
+func TestWorkbookThatOpensWithoutAskingIsRead(t *testing.T) {
+	assert.Equal(t, pages(t, fixture(t, "ledger.xls")), pages(t, fixture(t, "locked.xls")))
+	assert.Equal(t, fault.Encrypted, parsertest.Refusal(t, parsertest.File(fixture(t, "password.xls")), formats...).Code)
+}
+
 func record(kind uint16, fields ...any) []byte {
 	body := binary(fields...)
 	return binary(kind, uint16(len(body)), body)
@@ -124,6 +130,12 @@ func TestStringsAcrossRecordsAndCellsOutOfOrder(t *testing.T) {
 func TestExcel95UsesItsCodePage(t *testing.T) {
 	book := workbook(0x500, record(0x42, uint16(936)), record(0x204, []uint16{0, 0, 0, 2}, "\xD6\xD0"))
 	assert.Equal(t, []string{"S\n中"}, pages(t, ole.Write(book)))
+}
+
+func TestDamagedMetadataCostsNoText(t *testing.T) {
+	const hugeVector = "\x1E\x10\x00\x00\xFF\xFF\xFF\xFF"
+	summary := binary(uint16(0xFFFE), make([]byte, 22), 1, make([]byte, 16), 48, 24, 1, 2, 16, hugeVector)
+	assert.Equal(t, []string{"S"}, pages(t, ole.Write(workbook(0x600, nil, nil), ole.Entry{Name: "\x05SummaryInformation", Data: summary})))
 }
 
 func TestEmbeddedDocument(t *testing.T) {

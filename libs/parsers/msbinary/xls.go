@@ -54,7 +54,7 @@ func readWorkbook(root *ole.Storage, b *flow.Builder) error {
 		return err
 	}
 	w := &workbook{biff: biff{rest: stream}, flow: b}
-	if err := w.readGlobals(); err != nil {
+	if err := w.readGlobals(stream); err != nil {
 		return err
 	}
 	// Sheets do not overlap, so together they are no longer than the stream.
@@ -82,7 +82,7 @@ func readWorkbook(root *ole.Storage, b *flow.Builder) error {
 	return nil
 }
 
-func (w *workbook) readGlobals() error {
+func (w *workbook) readGlobals(stream office.Bytes) error {
 	const excel97, macroModule = 0x0600, 6
 	switch {
 	case !w.next() || w.kind&0xFF != biffBegin&0xFF:
@@ -93,10 +93,17 @@ func (w *workbook) readGlobals() error {
 		w.codePage = office.Western
 	}
 	var drawings []byte
+	unlocked := false
 	for w.next() {
 		switch body := w.body; w.kind {
 		case biffPassword:
-			return office.Protected()
+			if unlocked {
+				return office.Damaged("it is encrypted twice")
+			}
+			if err := w.unlock(stream); err != nil {
+				return err
+			}
+			unlocked = true
 		case biffCodePage:
 			if w.codePage != 0 {
 				w.codePage = office.CodePage(body.U16(0))

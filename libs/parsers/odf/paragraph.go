@@ -47,6 +47,9 @@ func (r *reader) readInline(s *xmlscan.Scanner, start int) {
 			r.markChange(s)
 			continue
 		}
+		if len(r.text) > flow.LongestBlock {
+			s.Stop(flow.ErrLongBlock)
+		}
 		if r.deleting && name != "span" && name != "a" {
 			continue
 		}

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/richardlehane/mscfb"
-	"github.com/richardlehane/msoleps"
-	"github.com/richardlehane/msoleps/types"
 
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/parsers/office"
@@ -99,34 +97,34 @@ func (s *Storage) read(stream *mscfb.File) (office.Bytes, error) {
 	return data, nil
 }
 
-// Metadata reads the summary properties. Damage to them does not stop a file from being read.
-func (s *Storage) Metadata() (metadata document.Metadata) {
-	defer func() { _ = recover() }() // the library trusts the offsets in the stream
+// Metadata reads the summary properties. Damage to them does not stop a file from being read,
+// which is why they are not left to msoleps: it allocates whatever a damaged count asks for.
+func (s *Storage) Metadata() document.Metadata {
+	const (
+		codePage, title, author, created, modified = 1, 2, 4, 12, 13
+		narrowText, wideText, fileTime             = 0x1E, 0x1F, 0x40
+		ticksASecond, secondsTo1970                = 10_000_000, 11_644_473_600
+	)
 	summary, _ := s.Read("SummaryInformation")
-	properties, err := msoleps.NewFrom(strings.NewReader(string(summary)))
-	if err != nil {
-		return metadata
+	set := summary.From(summary.U32(44))
+	values := map[int]office.Bytes{}
+	for i := range min(set.U32(4), len(set)/8) {
+		values[set.U32(8+8*i)] = set.From(set.U32(12 + 8*i))
 	}
-	values := map[string]types.Type{}
-	for _, property := range properties.Property {
-		values[property.Name] = property.T
-	}
-	codePage, _ := values["CodePage"].(types.I2)
-	text := func(name string) string {
-		switch value := values[name].(type) {
-		case *types.CodeString:
-			text, _, _ := strings.Cut(office.CodePage(uint16(codePage)).Decode(value.Chars), "\x00")
-			return text
-		case types.UnicodeString:
-			return value.String()
-		case types.FileTime:
-			// A date that was never set is stored as a few minutes after the year 1601 began.
-			const unsetBelow = 1 << 24
-			if value.High >= unsetBelow {
-				return value.Time().UTC().Format(time.RFC3339)
+	text := func(id int) (text string) {
+		switch value := values[id]; value.U16(0) {
+		case narrowText:
+			text = office.CodePage(values[codePage].U16(4)).Decode(value.Slice(8, value.U32(4)))
+		case wideText:
+			text = value.Slice(8, 2*value.U32(4)).UTF16()
+		case fileTime:
+			// A date that was never set is stored as the start of the year 1601.
+			if seconds := (int64(value.U32(8))<<32|int64(value.U32(4)))/ticksASecond - secondsTo1970; seconds > 0 {
+				text = time.Unix(seconds, 0).UTC().Format(time.RFC3339)
 			}
 		}
-		return ""
+		text, _, _ = strings.Cut(text, "\x00")
+		return text
 	}
-	return document.Metadata{Title: text("Title"), Author: text("Author"), Created: text("CreateTime"), Modified: text("LastSaveTime")}
+	return document.Metadata{Title: text(title), Author: text(author), Created: text(created), Modified: text(modified)}
 }

@@ -30,9 +30,10 @@ var (
 
 // reader is what the three formats share while they read one file. It keeps the first error.
 type reader struct {
-	pkg  *zipdoc.Package
-	flow *flow.Builder
-	err  error
+	pkg    *zipdoc.Package
+	flow   *flow.Builder
+	limits format.Limits
+	err    error
 	// visited holds the parts that are read once however often they are referred to.
 	visited map[string]bool
 	// objects are the embedded files, which follow the document's own pages.
@@ -56,7 +57,7 @@ func newFormat(name, mime, usualMain string, read func(*reader, *part)) format.F
 		if err != nil {
 			return err
 		}
-		r := &reader{pkg: pkg, flow: flow.New(out), visited: map[string]bool{}}
+		r := &reader{pkg: pkg, flow: flow.New(out), limits: file.Limits, visited: map[string]bool{}}
 		root := r.openPart("")
 		main := root.related("officeDocument")
 		if !pkg.Has(main) {

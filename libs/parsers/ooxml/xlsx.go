@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/parsers/office"
 	"github.com/docmesh/docmesh/libs/parsers/sheet"
 	"github.com/docmesh/docmesh/libs/parsers/xmlscan"
@@ -43,7 +44,9 @@ func readWorkbook(r *reader, main *part) {
 	r.scanIfThere(main.related("sharedStrings"), func(s *xmlscan.Scanner) {
 		for range s.Children() {
 			w.value = appendString(w.value[:0], s)
-			w.strings.Add(w.value)
+			if w.strings.Add(w.value); w.strings.Size() > r.limits.TextBytes {
+				s.Stop(fault.New(fault.TooLarge, "the file has more than %d bytes of text; split it, or raise the text_bytes limit", r.limits.TextBytes))
+			}
 		}
 	})
 	for _, tab := range tabs {

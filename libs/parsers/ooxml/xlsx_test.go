@@ -6,6 +6,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/parsers/ooxml"
+	"github.com/docmesh/docmesh/libs/parsers/parsertest"
 )
 
 func xlsx(tb testing.TB, rows string) []byte {
@@ -32,6 +36,12 @@ func TestCellsReadAsDisplayed(t *testing.T) {
 	require.Len(t, doc.Pages, 2)
 	assert.Equal(t, "台账\n東京\t\ta b\tinline\n2024年5月28日\t13.50%\t¥10,600.50\t2024-05-28\nTRUE\t#N/A\t\t=SUM(A1:A2)", doc.Pages[0].Text)
 	assert.Equal(t, "Annex\nInternal\nBoxed\nB2: Checked\n☒ Paid", doc.Pages[1].Text)
+}
+
+func TestSharedStringsCountAsText(t *testing.T) {
+	file := parsertest.File(pack(t, "xl", "<workbook/>", "sharedStrings", "s.xml", "<sst>"+strings.Repeat("<si><t>unused</t></si>", 100)+"</sst>"))
+	file.Limits.TextBytes = 500
+	assert.Equal(t, fault.TooLarge, parsertest.Refusal(t, file, ooxml.XLSX).Code)
 }
 
 func TestFarColumnCostsLittle(t *testing.T) {

@@ -67,6 +67,9 @@ func (s *Strings) Add(text []byte) {
 	s.ends = append(s.ends, len(s.text))
 }
 
+// Size returns the length of all the strings, each with a separator.
+func (s *Strings) Size() int64 { return int64(len(s.text) + len(s.ends)) }
+
 // Get returns a string by its position.
 func (s *Strings) Get(index int) (text []byte, found bool) {
 	switch {

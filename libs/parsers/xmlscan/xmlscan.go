@@ -18,6 +18,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/docmesh/docmesh/libs/parsers/flow"
 )
 
 const (
@@ -77,6 +79,11 @@ type source struct {
 }
 
 func (s *source) Read(buffer []byte) (int, error) {
+	// The buffer doubles whenever one token fills it.
+	if len(buffer) >= flow.LongestBlock {
+		s.err = flow.ErrLongBlock
+		return 0, s.err
+	}
 	n, err := s.Reader.Read(buffer)
 	if !errors.Is(err, io.EOF) {
 		s.err = err
@@ -161,6 +168,9 @@ func (s *Scanner) AppendText(text []byte) []byte {
 	for depth := s.depth; s.seek(depth, maxDepth, true); {
 		if s.name == Characters {
 			text = append(text, s.chars...)
+		}
+		if len(text) > flow.LongestBlock {
+			s.Stop(flow.ErrLongBlock)
 		}
 	}
 	return text

@@ -1,6 +1,7 @@
 package xmlscan_test
 
 import (
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/parsers/xmlscan"
 )
 
@@ -58,6 +60,17 @@ func TestMalformed(t *testing.T) {
 		}
 		assert.ErrorIs(t, s.Err(), xmlscan.ErrMalformed, name)
 	}
+}
+
+type endless struct{}
+
+func (endless) Read(buffer []byte) (int, error) { return len(buffer), nil }
+
+func TestEndlessTextIsRefused(t *testing.T) {
+	s := xmlscan.New(io.MultiReader(strings.NewReader("<a>"), endless{}))
+	require.True(t, s.Root())
+	s.Skip()
+	assert.True(t, fault.Is(s.Err(), fault.TooLarge))
 }
 
 func FuzzScanner(f *testing.F) {
