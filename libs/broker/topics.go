@@ -3,6 +3,7 @@ package broker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -36,11 +37,14 @@ func (c *Client) describe(ctx context.Context, topics []string) ([]kafka.TopicDe
 
 // requestTimeout makes librdkafka give up with ctx; it would otherwise keep an abandoned request for a minute.
 func requestTimeout(ctx context.Context) kafka.AdminOptionRequestTimeout {
-	timeout := 30 * time.Second
+	return kafka.SetAdminRequestTimeout(timeLeft(ctx, 30*time.Second))
+}
+
+func timeLeft(ctx context.Context, most time.Duration) time.Duration {
 	if deadline, ok := ctx.Deadline(); ok {
-		timeout = min(timeout, max(time.Until(deadline), time.Millisecond))
+		return min(most, max(time.Until(deadline), time.Millisecond))
 	}
-	return kafka.SetAdminRequestTimeout(timeout)
+	return most
 }
 
 func (c *Client) unreachable(err error) error {
@@ -121,25 +125,34 @@ func (c *Client) Positions(ctx context.Context, subscription Subscription) (map[
 	if err != nil {
 		return nil, err
 	}
-	commits, err := c.admin.ListConsumerGroupOffsets(ctx,
-		[]kafka.ConsumerGroupTopicPartitions{{Group: subscription.Group, Partitions: partitions}}, requestTimeout(ctx))
+	commits, err := c.commits(ctx, subscription.Group, partitions)
 	if err != nil {
 		return nil, fmt.Errorf("read the commits of %s: %w", subscription.Group, err)
 	}
 	positions := make(map[Partition]Position, len(partitions))
-	for _, group := range commits.ConsumerGroupsTopicPartitions {
-		for _, commit := range group.Partitions {
-			if commit.Error != nil {
-				return nil, fmt.Errorf("read the commits of %s: %w", subscription.Group, commit.Error)
-			}
-			at := Partition{*commit.Topic, commit.Partition}
-			positions[at] = Position{Next: max(int64(commit.Offset), oldest[at]), End: ends[at]}
-		}
-	}
-	if len(positions) != len(partitions) {
-		return nil, fmt.Errorf("read the commits of %s: got %d of %d partitions", subscription.Group, len(positions), len(partitions))
+	for _, commit := range commits {
+		at := Partition{*commit.Topic, commit.Partition}
+		positions[at] = Position{Next: max(int64(commit.Offset), oldest[at]), End: ends[at]}
 	}
 	return positions, nil
+}
+
+// commits asks through a consumer that never joins the group. The admin call for this
+// crashes librdkafka when the group's coordinator has moved or is not ready.
+func (c *Client) commits(ctx context.Context, group string, partitions []kafka.TopicPartition) ([]kafka.TopicPartition, error) {
+	properties, err := c.config.Client(kafka.ConfigMap{"group.id": group, "enable.auto.commit": false})
+	if err != nil {
+		return nil, err
+	}
+	onlooker, err := kafka.NewConsumer(properties)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := onlooker.Committed(partitions, int(timeLeft(ctx, 10*time.Second).Milliseconds()))
+	for _, commit := range commits {
+		err = cmp.Or(err, commit.Error)
+	}
+	return commits, errors.Join(err, onlooker.Close())
 }
 
 func (c *Client) offsets(ctx context.Context, partitions []kafka.TopicPartition, which kafka.OffsetSpec) (map[Partition]int64, error) {

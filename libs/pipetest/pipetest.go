@@ -20,7 +20,6 @@ import (
 	"github.com/docmesh/docmesh/libs/blob"
 	"github.com/docmesh/docmesh/libs/broker"
 	"github.com/docmesh/docmesh/libs/cache"
-	"github.com/docmesh/docmesh/libs/config"
 	"github.com/docmesh/docmesh/libs/store"
 	"github.com/docmesh/docmesh/libs/testenv"
 )
@@ -56,7 +55,11 @@ func Kafka(tb testing.TB) *broker.Client {
 	tb.Cleanup(client.Close)
 	_, err = client.CreateTopics(tb.Context())
 	require.NoError(tb, err)
-	Await(tb, "the topics exist", func() bool { return client.Probe(tb.Context()) == nil })
+	everything := broker.Subscription{Group: groups.Fetcher, Topics: topics.All()}
+	Await(tb, "every partition has a leader", func() bool {
+		_, err := client.Positions(tb.Context(), everything)
+		return err == nil
+	})
 
 	admin := Admin(tb)
 	tb.Cleanup(func() { _, _ = admin.DeleteTopics(context.Background(), settings.Topics.All()) })
@@ -213,12 +216,4 @@ func (o Objects) Put(tb testing.TB, key string, data []byte) {
 	tb.Helper()
 	_, err := o.client.PutObject(tb.Context(), &s3.PutObjectInput{Bucket: &o.Config.Bucket, Key: &key, Body: bytes.NewReader(data)})
 	require.NoError(tb, err)
-}
-
-// Environment spells settings, a pointer to a struct, as the variables that a process reads.
-func Environment(settings any) (variables []string) {
-	for _, setting := range config.List(settings) {
-		variables = append(variables, setting.Variable+"="+setting.Value())
-	}
-	return variables
 }

@@ -1,0 +1,233 @@
+package stage_test
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/docmesh/docmesh/libs/broker"
+	"github.com/docmesh/docmesh/libs/health"
+	"github.com/docmesh/docmesh/libs/pipetest"
+	"github.com/docmesh/docmesh/libs/stage"
+	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
+)
+
+func succeed(context.Context, *message) error { return nil }
+
+// blocking holds up the messages that match until release is closed.
+func blocking(release <-chan struct{}, match func(id string) bool) handler {
+	return each(func(ctx context.Context, m *message) error {
+		if !match(m.Body) {
+			return nil
+		}
+		select {
+		case <-release:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+}
+
+func TestASlowMessageHoldsBackTheCommitButNotItsPartition(t *testing.T) {
+	r, release := setup(t), make(chan struct{})
+	r.config.MaxMessages = 10
+	r.send("one key", ids(300)...)
+	r.start(blocking(release, func(id string) bool { return id == "id5" }))
+
+	r.awaitOutcomes("done", 299)
+	r.awaitLag(295)
+	close(release)
+	r.awaitLag(0)
+	assert.Len(t, r.log.where("outcome", "done"), 300)
+}
+
+func TestWorkLongerThanThePollIntervalCausesNoRebalance(t *testing.T) {
+	r := setup(t)
+	r.deps.Consumer.SessionTimeout, r.deps.Consumer.MaxPollInterval = 6*time.Second, 6*time.Second
+	r.config.Workers, r.config.MaxMessages = 1, 2
+	r.send("one key", ids(10)...)
+	r.start(each(func(ctx context.Context, m *message) error {
+		if m.Body == "id0" {
+			health.Sleep(ctx, 9*time.Second)
+		}
+		return ctx.Err()
+	}))
+
+	r.awaitLag(0)
+	assert.Empty(t, r.log.where("message", "partitions revoked"))
+	assert.Len(t, r.log.where("message", "message"), 10)
+}
+
+func TestBackPressureBoundsWhatIsHeldAndLosesNothing(t *testing.T) {
+	const padding = 50_000
+	for name, bound := range map[string]func(*stage.Config){
+		"by count": func(config *stage.Config) { config.MaxMessages = 6 },
+		"by bytes": func(config *stage.Config) { config.MaxBytes = 6 * padding },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := setup(t)
+			r.config.Workers = 50
+			bound(&r.config)
+			for _, id := range ids(40) {
+				r.send("", id+strings.Repeat(" ", padding))
+			}
+			var (
+				mu            sync.Mutex
+				running, peak int
+			)
+			r.start(each(func(ctx context.Context, _ *message) error {
+				mu.Lock()
+				running++
+				peak = max(peak, running)
+				mu.Unlock()
+				health.Sleep(ctx, 400*time.Millisecond) // Long enough for the stage to pause.
+				mu.Lock()
+				defer mu.Unlock()
+				running--
+				return nil
+			}))
+
+			r.awaitLag(0)
+			for _, id := range ids(40) {
+				assert.Len(t, r.log.where("task_id", id), 1, id)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			assert.Equal(t, 6, peak)
+		})
+	}
+}
+
+func TestShutdownFinishesAndCommitsRunningWorkOnly(t *testing.T) {
+	r := setup(t)
+	r.config.Workers = 1
+	r.send("one key", ids(5)...)
+	started := make(chan struct{}, 5)
+	stop := r.start(each(func(ctx context.Context, _ *message) error {
+		started <- struct{}{}
+		health.Sleep(ctx, 3*time.Second)
+		return ctx.Err()
+	}))
+	<-started
+	stop()
+	assert.EqualValues(t, 4, r.lag())
+
+	r.start(each(succeed))
+	r.awaitLag(0)
+	assert.Len(t, r.log.where("outcome", "done"), 5)
+}
+
+func TestInterruptedWorkCostsNoAttempt(t *testing.T) {
+	r := setup(t)
+	r.deps.Consumer.ShutdownTimeout = 100 * time.Millisecond
+	r.send("", "long")
+	for range 3 {
+		started := make(chan struct{})
+		stop := r.start(each(func(ctx context.Context, _ *message) error {
+			close(started)
+			<-ctx.Done()
+			return ctx.Err()
+		}))
+		<-started
+		stop()
+		require.EqualValues(t, 1, r.lag())
+	}
+	r.start(each(succeed))
+	assert.EqualValues(t, 1, r.awaitOutcomes("done", 1)[0]["attempt"])
+	assert.Empty(t, r.log.where("level", "warn"), "an orderly stop must not make a suspect")
+}
+
+func TestAJoiningReplicaTakesSomePartitionsAndTheRestCarryOn(t *testing.T) {
+	r, release := setup(t), make(chan struct{})
+	r.config.Workers, r.deps.Consumer.RevokeGrace = 60, 0
+	r.send("", ids(60)...)
+	var started atomic.Int32
+	r.start(blocking(release, func(string) bool { return started.Add(1) > 0 }))
+	pipetest.Await(t, "all are under way", func() bool { return started.Load() == 60 })
+
+	r.start(each(succeed))
+	r.awaitOutcomes("done", 1)
+	close(release)
+	r.awaitLag(0)
+	assert.Len(t, r.log.where("outcome", "done"), 60)
+	moved := map[any]bool{}
+	for _, line := range r.log.where("outcome", "interrupted") {
+		moved[line["partition"]] = true
+	}
+	assert.Len(t, moved, 1, "of three partitions, only one should have moved")
+}
+
+func TestAdmitSeesEachPartitionInOffsetOrder(t *testing.T) {
+	r := setup(t)
+	r.send("one key", ids(500)...)
+	var (
+		seen  []string
+		calls int
+	)
+	h := each(succeed)
+	h.Admit = func(_ context.Context, batch []*message) ([]stage.Result, error) {
+		if calls++; calls%7 == 2 {
+			return nil, context.DeadlineExceeded
+		}
+		seen = append(seen, stage.Bodies(batch)...)
+		return make([]stage.Result, len(batch)), nil
+	}
+	r.config.MaxMessages = 200
+	stop := r.start(h)
+	r.awaitLag(0)
+	stop()
+	assert.Equal(t, ids(500), seen)
+}
+
+func TestOutputsCarryTheTraceAndEachMessageGetsOneLine(t *testing.T) {
+	r := setup(t)
+	const trace = "4bf92f3577b34da6a3ce929d0e0e4736"
+	topics := r.kafka.Config().Topics
+	require.NoError(t, r.kafka.Publish(t.Context(), broker.Record{
+		Topic: topics.Task, Key: []byte("customer"), Value: []byte("a"), Headers: broker.NewHeaders("", "00-"+trace+"-00f067aa0ba902b7-01"),
+	}))
+	r.start(handler{Handle: stage.Each(func(ctx context.Context, m *message) stage.Result {
+		record, err := broker.NewRecord(ctx, topics.Fetched, m.TaskID, m.TaskID, &docmeshv1.Fetched{Version: 1})
+		return stage.Result{Outputs: []broker.Record{record}, Err: err}
+	})})
+
+	output := pipetest.Follow(t, topics.Fetched).Await(t, 1)[0]
+	assert.Equal(t, "a", output.Headers.Get(broker.TaskIDHeader))
+	assert.Contains(t, output.Headers.Get(broker.TraceParentHeader), trace)
+	assert.NotContains(t, output.Headers.Get(broker.TraceParentHeader), "00f067aa0ba902b7")
+
+	logged := r.awaitOutcomes("done", 1)[0]
+	assert.Subset(t, logged, line{
+		"topic": topics.Task, "group": r.kafka.Config().Groups.Fetcher, "offset": 0.0, "key": "customer",
+		"task_id": "a", "attempt": 1.0, "trace_id": trace,
+	})
+	assert.Contains(t, logged, "partition")
+	assert.Contains(t, logged, "duration")
+}
+
+func TestTheCommitPassesATransactionsMarker(t *testing.T) {
+	r := setup(t)
+	producer, err := kafka.NewProducer(&kafka.ConfigMap{"bootstrap.servers": r.kafka.Config().Brokers, "transactional.id": pipetest.Name(), "log_level": 0})
+	require.NoError(t, err)
+	defer producer.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), pipetest.Patience)
+	defer cancel()
+	require.NoError(t, producer.InitTransactions(ctx))
+	require.NoError(t, producer.BeginTransaction())
+	require.NoError(t, producer.Produce(&kafka.Message{
+		TopicPartition: kafka.TopicPartition{Topic: new(r.kafka.Config().Topics.Task)}, Value: []byte("a"),
+	}, make(chan kafka.Event, 1)))
+	require.NoError(t, producer.CommitTransaction(ctx))
+	r.awaitLag(2)
+
+	r.start(each(succeed))
+	r.awaitLag(0)
+}
