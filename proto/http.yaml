@@ -77,3 +77,5 @@ http:
       delete: /v1/tokens/{name}
     - selector: docmesh.v1.AccessService.ListActions
       get: /v1/actions
+    - selector: docmesh.v1.SearchService.Search
+      get: /v1/search
