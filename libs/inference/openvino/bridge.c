@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 // As declared in openvino/c/ov_shape.h and ov_common.h since 2025.
 typedef struct {
@@ -93,4 +96,10 @@ void bridge_close(session *s) {
   if (s->request) ov_infer_request_free(s->request);
   if (s->compiled) ov_compiled_model_free(s->compiled);
   *s = (session){0};
+}
+
+void bridge_trim(void) {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }

@@ -20,3 +20,5 @@ char *bridge_open(const char *library);
 char *bridge_compile(const char *model, size_t size, const char *threads, const char *precision, session *s);
 char *bridge_run(session *s, int64_t rank, int64_t *shape, float *data, output *outputs);
 void bridge_close(session *s);
+// Gives freed memory back to the system.
+void bridge_trim(void);

@@ -69,6 +69,8 @@ func (Runtime) Compile(model []byte, options inference.Options) (inference.Sessi
 
 type session struct {
 	handles C.session
+	// largest is the size of the largest input so far.
+	largest int
 }
 
 func (s *session) Run(input inference.Tensor) ([]inference.Tensor, error) {
@@ -83,6 +85,11 @@ func (s *session) Run(input inference.Tensor) ([]inference.Tensor, error) {
 	message := C.bridge_run(&s.handles, C.int64_t(len(input.Shape)), (*C.int64_t)(&input.Shape[0]), (*C.float)(&input.Data[0]), &outputs[0])
 	if err := check("run model", message); err != nil {
 		return nil, err
+	}
+	if len(input.Data) > s.largest {
+		// The buffers that a larger input outgrew would otherwise stay with the process.
+		s.largest = len(input.Data)
+		C.bridge_trim()
 	}
 	tensors := make([]inference.Tensor, len(outputs))
 	for i := range outputs {

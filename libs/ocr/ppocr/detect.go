@@ -12,7 +12,7 @@ import (
 const (
 	// The page is resized so that the smallest glyphs, up to the share smallPrint, measure detectedGlyph pixels.
 	smallPrint    = 0.3
-	detectedGlyph = 7.0
+	detectedGlyph = 6.3
 	// maxDetected bounds the pixels that the detector sees of one page.
 	maxDetected = 40e6
 
@@ -21,8 +21,8 @@ const (
 	grain = 128
 	// A larger view is read in tiles, which bounds the detector's memory. Each tile is trusted
 	// only up to tileMargin from an edge that it shares.
-	tileSide   = 768
-	tileMargin = 32
+	tileSide   = 512
+	tileMargin = 16
 
 	// Pixels more likely than textLevel to be text form lines, which are kept if they average keepLevel.
 	textLevel = 51

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"runtime/debug"
 	"slices"
 
 	"github.com/docmesh/docmesh/libs/document"
@@ -28,6 +29,7 @@ func New(runtime inference.Runtime, set *models.Set, threads int) (*Engine, erro
 	if err := e.compile(runtime, set, inference.Options{Threads: threads}); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the PP-OCR models: %w", err), e.Close())
 	}
+	debug.FreeOSMemory() // Rewriting the graphs leaves several copies of the weights behind.
 	return e, nil
 }
 

@@ -18,7 +18,7 @@ const (
 	// Lines are stretched or squeezed towards quickDensity, and for a second look to carefulDensity.
 	quickDensity   = 0.56
 	carefulDensity = 0.42
-	minStretch     = 0.9
+	minStretch     = 0.8
 	maxStretch     = 1.6
 
 	// A line less confident than legible is taken for a picture or a smudge.

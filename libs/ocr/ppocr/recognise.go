@@ -28,13 +28,18 @@ type cut struct {
 	withoutRed bool
 }
 
-// columns is the width at which the cut is drawn. There are few widths, six to each doubling,
-// because a runtime prepares and keeps kernels for every shape that it meets.
+// columns is the width at which the cut is drawn. There are few widths, and fewer for the rare
+// second looks, because a runtime keeps about 3 MB of kernels for every shape that it meets.
 func (c cut) columns(height int) int {
+	const grain = 16
+	parts := 6
+	if height == carefulHeight {
+		parts = 4
+	}
 	wanted := c.Width / c.Height * float64(height) * c.stretch
-	width := 32
-	for float64(width) < 0.96*wanted {
-		width += max(width/8/16, 1) * 16
+	width := 2 * grain
+	for float64(width) < 0.94*wanted {
+		width += max(width/parts/grain, 1) * grain
 	}
 	return width
 }

@@ -16,7 +16,7 @@ const (
 	leastColumn   = 4
 	neighbourhood = 6
 	// longestLine bounds the recogniser's memory.
-	longestLine = 100
+	longestLine = 80
 )
 
 // split parts the lines that the detector ran across a gutter or from one cell to the next.
