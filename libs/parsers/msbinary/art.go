@@ -48,7 +48,8 @@ func recordAt(data office.Bytes) record {
 
 func records(data office.Bytes) iter.Seq[record] {
 	return func(yield func(record) bool) {
-		for ; len(data) >= recordHeader && yield(recordAt(data)); data = data.From(recordHeader + data.U32(4)) {
+		for len(data) >= recordHeader && yield(recordAt(data)) {
+			data = data.From(recordHeader + data.U32(4))
 		}
 	}
 }

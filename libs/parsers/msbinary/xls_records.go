@@ -79,7 +79,8 @@ func (b *biff) skip(size int) {
 func (b *biff) number(size int) int {
 	number := 0
 	for i := range size {
-		for len(b.body) == 0 && b.goOn() {
+		if len(b.body) == 0 {
+			b.goOn()
 		}
 		number |= b.body.U8(0) << (8 * i)
 		b.body = b.body.From(1)

@@ -2,6 +2,7 @@ package office
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,7 +22,7 @@ func (f *Fields) Begin() { f.open = append(f.open, field{}) }
 
 // Code returns where to add text while a field's code is open, and nil while text is displayed.
 func (f *Fields) Code() *[]byte {
-	for i := len(f.open) - 1; i >= 0; i-- {
+	for i := range slices.Backward(f.open) {
 		if !f.open[i].hasResult {
 			return &f.open[i].code
 		}

@@ -153,7 +153,8 @@ func (h Han) Spell(digits string) string {
 	if digits = strings.TrimLeft(digits, "0"); digits == "" {
 		return h.zero
 	}
-	places, unit := len(digits)-1, ""
+	var unit string
+	places := len(digits) - 1
 	switch {
 	case places == 0:
 		return h.Figures(digits)

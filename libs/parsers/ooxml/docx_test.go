@@ -20,11 +20,11 @@ import (
 
 // relationships takes kinds and targets in turn. Each relationship's id is its target.
 func relationships(pairs ...string) string {
-	list := "<Relationships>"
+	var list []byte
 	for i := 0; i < len(pairs); i += 2 {
-		list += fmt.Sprintf(`<Relationship Id=%q Type="http://purl.oclc.org/ooxml/%s" Target=%[1]q/>`, pairs[i+1], pairs[i])
+		list = fmt.Appendf(list, `<Relationship Id=%q Type="http://purl.oclc.org/ooxml/%s" Target=%[1]q/>`, pairs[i+1], pairs[i])
 	}
-	return list + "</Relationships>"
+	return "<Relationships>" + string(list) + "</Relationships>"
 }
 
 // pack makes a package whose main part, in folder, refers to the others: each a kind, a name and its content.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/parsers/format"
 	"github.com/docmesh/docmesh/libs/parsers/office"
 	"github.com/docmesh/docmesh/libs/parsers/sheet"
 	"github.com/docmesh/docmesh/libs/parsers/xmlscan"
@@ -45,7 +45,7 @@ func readWorkbook(r *reader, main *part) {
 		for range s.Children() {
 			w.value = appendString(w.value[:0], s)
 			if w.strings.Add(w.value); w.strings.Size() > r.limits.TextBytes {
-				s.Stop(fault.New(fault.TooLarge, "the file has more than %d bytes of text; split it, or raise the text_bytes limit", r.limits.TextBytes))
+				s.Stop(format.PastLimit("has more than %d bytes of text", r.limits.TextBytes, "text_bytes"))
 			}
 		}
 	})

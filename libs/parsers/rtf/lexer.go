@@ -109,14 +109,12 @@ func (l *lexer) take(size int) []byte {
 }
 
 // group calls visit with each token up to the end of the open group, and with the depth of
-// the groups inside. It reports whether the group has an end.
-func (l *lexer) group(visit func(t token, depth int)) bool {
+// the groups inside.
+func (l *lexer) group(visit func(t token, depth int)) {
 	for depth := 0; ; {
 		switch t := l.next(); {
-		case t.kind == endOfFile:
-			return false
-		case t.kind == groupEnd && depth == 0:
-			return true
+		case t.kind == endOfFile, t.kind == groupEnd && depth == 0:
+			return
 		case t.kind == groupEnd:
 			depth--
 			visit(t, depth)

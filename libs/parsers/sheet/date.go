@@ -113,7 +113,8 @@ func (l *dateLayout) append(text []byte, value float64, from1904 bool) []byte {
 	hour := seconds / 3600 % 24
 
 	for _, step := range l.steps {
-		number, width := 0, min(len(step.code), 2)
+		var number int
+		width := min(len(step.code), 2)
 		switch step.code {
 		case "":
 			text = append(text, step.text...)

@@ -13,6 +13,7 @@ import (
 	"iter"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/orisano/gosax"
 	"golang.org/x/text/encoding/htmlindex"
@@ -48,7 +49,7 @@ type Scanner struct {
 	chars      []byte
 	// selfClosed is set while the current element still owes its end.
 	selfClosed bool
-	names      [256]string
+	*memory
 }
 
 type attribute struct {
@@ -67,9 +68,24 @@ const (
 
 // New returns a Scanner before the root element of r.
 func New(r io.Reader) *Scanner {
-	s := &Scanner{source: source{Reader: UTF8(r)}}
-	s.events = gosax.NewReaderSize(&s.source, bufferBytes)
+	kept, _ := spareMemory.Get().(*memory)
+	s := &Scanner{source: source{Reader: UTF8(r)}, memory: kept}
+	s.events = gosax.NewReaderBuf(&s.source, s.buffer[:0])
 	return s
+}
+
+// memory is passed on between Scanners, because a package has dozens of small parts.
+type memory struct {
+	buffer [bufferBytes]byte
+	names  [256]string
+}
+
+var spareMemory = sync.Pool{New: func() any { return &memory{} }}
+
+// Release lets a later Scanner use the memory of this one, which must not be used again.
+func (s *Scanner) Release() {
+	spareMemory.Put(s.memory)
+	s.memory, s.events = nil, nil
 }
 
 // source tells a failure to read from a fault in what was read.
@@ -133,7 +149,10 @@ func (s *Scanner) Root() bool {
 // unread of a child is skipped.
 func (s *Scanner) Children() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for depth := s.depth; s.seek(depth, depth+1, false) && yield(s.name); {
+		for depth := s.depth; s.seek(depth, depth+1, false); {
+			if !yield(s.name) {
+				return
+			}
 		}
 	}
 }
@@ -141,7 +160,10 @@ func (s *Scanner) Children() iter.Seq[string] {
 // Content is Children with the character data between them, named Characters.
 func (s *Scanner) Content() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for depth := s.depth; s.seek(depth, depth+1, true) && yield(s.name); {
+		for depth := s.depth; s.seek(depth, depth+1, true); {
+			if !yield(s.name) {
+				return
+			}
 		}
 	}
 }
@@ -149,7 +171,10 @@ func (s *Scanner) Content() iter.Seq[string] {
 // Descendants visits every element inside the current one that the loop's body leaves unread.
 func (s *Scanner) Descendants() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for depth := s.depth; s.seek(depth, maxDepth, false) && yield(s.name); {
+		for depth := s.depth; s.seek(depth, maxDepth, false); {
+			if !yield(s.name) {
+				return
+			}
 		}
 	}
 }

@@ -87,6 +87,7 @@ func (p *Package) Scan(name string, read func(*xmlscan.Scanner)) error {
 	}
 	defer part.Close()
 	scanner := xmlscan.New(part)
+	defer scanner.Release()
 	if scanner.Root() {
 		read(scanner)
 	}
@@ -119,7 +120,7 @@ func (p *Package) Unmarshal(name string, into any) error {
 func (p *Package) find(name string) *zip.File { return p.parts[strings.ToLower(normalize(name))] }
 
 func (p *Package) tooLarge() error {
-	return fault.New(fault.TooLarge, "the file unpacks to more than %d bytes; split it, or raise the expansion limit", p.limit)
+	return format.PastLimit("unpacks to more than %d bytes", p.limit, "expansion")
 }
 
 func normalize(name string) string {

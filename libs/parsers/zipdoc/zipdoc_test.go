@@ -14,10 +14,10 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/zipdoc"
 )
 
-func open(t *testing.T, data []byte, expansion int64) *zipdoc.Package {
+func open(t *testing.T, data []byte) *zipdoc.Package {
 	t.Helper()
 	file := parsertest.File(data)
-	file.Limits.Expansion = expansion
+	file.Limits.Expansion = 1000
 	pkg, err := zipdoc.Open(file)
 	require.NoError(t, err)
 	return pkg
@@ -26,7 +26,7 @@ func open(t *testing.T, data []byte, expansion int64) *zipdoc.Package {
 func skip(s *xmlscan.Scanner) { s.Skip() }
 
 func TestNamesMatchLoosely(t *testing.T) {
-	pkg := open(t, parsertest.Zip(t, `Word\Document.xml`, "<?xml version='1.0' encoding='GBK'?><a>\xD6\xD0</a>"), 1000)
+	pkg := open(t, parsertest.Zip(t, `Word\Document.xml`, "<?xml version='1.0' encoding='GBK'?><a>\xD6\xD0</a>"))
 	var text string
 	require.NoError(t, pkg.Unmarshal(zipdoc.Resolve("other/part.xml", "../word/document.XML"), &text))
 	assert.Equal(t, "中", text)
@@ -35,7 +35,7 @@ func TestNamesMatchLoosely(t *testing.T) {
 }
 
 func TestExpansionCountsEveryRead(t *testing.T) {
-	pkg := open(t, parsertest.Zip(t, "a", "<a>"+strings.Repeat(" ", 600)+"</a>"), 1000)
+	pkg := open(t, parsertest.Zip(t, "a", "<a>"+strings.Repeat(" ", 600)+"</a>"))
 	require.NoError(t, pkg.Scan("a", skip))
 	assert.True(t, fault.Is(pkg.Scan("a", skip), fault.TooLarge))
 }
@@ -45,9 +45,9 @@ func TestDamageIsNamed(t *testing.T) {
 	for field, want := range map[int]fault.Code{flags: fault.Encrypted, checksum: fault.Corrupt, size: fault.Corrupt} {
 		data := parsertest.Zip(t, "a", "<a>text</a>")
 		data[bytes.Index(data, []byte("PK\x01\x02"))+field] ^= 1
-		assert.True(t, fault.Is(open(t, data, 1000).Scan("a", skip), want), "field at %d", field)
+		assert.True(t, fault.Is(open(t, data).Scan("a", skip), want), "field at %d", field)
 	}
-	pkg := open(t, parsertest.Zip(t, "a", "<a>text"), 1000)
+	pkg := open(t, parsertest.Zip(t, "a", "<a>text"))
 	assert.True(t, fault.Is(pkg.Scan("a", skip), fault.Corrupt))
 	assert.True(t, fault.Is(pkg.Scan("missing", skip), fault.Corrupt))
 }
