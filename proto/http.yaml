@@ -79,3 +79,9 @@ http:
       get: /v1/actions
     - selector: docmesh.v1.SearchService.Search
       get: /v1/search
+    - selector: docmesh.v1.ConsoleService.GetSession
+      get: /v1/session
+    - selector: docmesh.v1.ConsoleService.GetPipeline
+      get: /v1/pipeline
+    - selector: docmesh.v1.ConsoleService.GetPageImage
+      get: /v1/tasks/{task_id}/pages/{page}/image

@@ -50,6 +50,8 @@ type Page struct {
 	// set only where the format has a fixed layout.
 	Aspect float32 `json:"aspect,omitempty"`
 	Lines  []Line  `json:"lines,omitempty"`
+	// Origin is set where Aspect is.
+	Origin *Origin `json:"-"`
 	// Scans are the pictures that OCR has yet to read for this page.
 	Scans []Scan `json:"-"`
 	// Failure is set only on the way from OCR to Fill, for an embedded scan that could not be drawn.
@@ -74,6 +76,16 @@ type Scan struct {
 	Index int
 	// Inline pictures stand in the page's text as a PictureMark each. Any other scan is the whole page.
 	Inline bool
+}
+
+// Origin tells how to draw a page again, as its boxes assume it.
+type Origin struct {
+	// Path and Index address the page as a Scan does.
+	Path  []int
+	Index int
+	// Rotation is the clockwise turn, in degrees, that OCR gave the drawn page, skew included.
+	// Growth is the share by which it then made the page taller, to hold every line.
+	Rotation, Growth float32
 }
 
 // PictureMark holds the place of an inline picture in Text and Markdown until it is recognised.

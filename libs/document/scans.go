@@ -80,6 +80,9 @@ func (d *Document) listFailure(member string, scan Scan, failure *fault.Error) {
 }
 
 func (p *Page) replace(result Page) {
+	if turned := result.Origin; turned != nil {
+		result.Origin = &Origin{Path: p.Scans[0].Path, Index: p.Scans[0].Index, Rotation: turned.Rotation, Growth: turned.Growth}
+	}
 	result.Number, result.Member, result.Scans, result.Failure = p.Number, p.Member, nil, nil
 	if result.Source == "" || strings.TrimSpace(result.Text) == "" {
 		result.Source = FromText

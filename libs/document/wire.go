@@ -82,16 +82,14 @@ func Unmarshal(data []byte) (*Document, error) {
 // ScansToWire encodes the addresses of pictures, as an OCR job carries them.
 func ScansToWire(scans []Scan) []*docmeshv1.Scan {
 	return convert(scans, func(s Scan) *docmeshv1.Scan {
-		path := convert(s.Path, func(step int) int64 { return int64(step) })
-		return &docmeshv1.Scan{Path: path, Index: int64(s.Index), Inline: s.Inline}
+		return &docmeshv1.Scan{Path: convertPath[int64](s.Path), Index: int64(s.Index), Inline: s.Inline}
 	})
 }
 
 // ScansFromWire reverses ScansToWire.
 func ScansFromWire(scans []*docmeshv1.Scan) []Scan {
 	return convert(scans, func(s *docmeshv1.Scan) Scan {
-		path := convert(s.GetPath(), func(step int64) int { return int(step) })
-		return Scan{Path: path, Index: int(s.GetIndex()), Inline: s.GetInline()}
+		return Scan{Path: convertPath[int](s.GetPath()), Index: int(s.GetIndex()), Inline: s.GetInline()}
 	})
 }
 
@@ -102,7 +100,7 @@ func pageToWire(p Page) *docmeshv1.Page {
 		Lines: convert(p.Lines, func(l Line) *docmeshv1.Line {
 			return &docmeshv1.Line{Text: l.Text, Box: l.Box[:], Confidence: l.Confidence}
 		}),
-		Scans: ScansToWire(p.Scans), Failure: p.Failure.Wire(),
+		Scans: ScansToWire(p.Scans), Failure: p.Failure.Wire(), Origin: originToWire(p.Origin),
 	}
 }
 
@@ -113,8 +111,26 @@ func pageFromWire(p *docmeshv1.Page) Page {
 		Lines: convert(p.GetLines(), func(l *docmeshv1.Line) Line {
 			return Line{Text: l.GetText(), Box: boxFromWire(l.GetBox()), Confidence: l.GetConfidence()}
 		}),
-		Scans: ScansFromWire(p.GetScans()), Failure: fault.FromWire(p.GetFailure()),
+		Scans: ScansFromWire(p.GetScans()), Failure: fault.FromWire(p.GetFailure()), Origin: originFromWire(p.GetOrigin()),
 	}
+}
+
+func originToWire(o *Origin) *docmeshv1.Origin {
+	if o == nil {
+		return nil
+	}
+	return &docmeshv1.Origin{Path: convertPath[int64](o.Path), Index: int64(o.Index), Rotation: o.Rotation, Growth: o.Growth}
+}
+
+func originFromWire(o *docmeshv1.Origin) *Origin {
+	if o == nil {
+		return nil
+	}
+	return &Origin{Path: convertPath[int](o.GetPath()), Index: int(o.GetIndex()), Rotation: o.GetRotation(), Growth: o.GetGrowth()}
+}
+
+func convertPath[To, From int | int64](path []From) []To {
+	return convert(path, func(step From) To { return To(step) })
 }
 
 func boxFromWire(sides []float32) (box Box) {

@@ -25,4 +25,6 @@ type Result struct {
 	Aspect float32
 	// Rotation is the clockwise turn, in degrees, that made the page upright, skew included.
 	Rotation float64
+	// Growth is the share by which the upright page is taller than the turned picture, to hold every line.
+	Growth float32
 }

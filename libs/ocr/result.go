@@ -11,5 +11,6 @@ func NewResult(picture raster.Region, angle float64, lines []document.Line, regi
 	for i := range lines {
 		lines[i].Box = page.Box(regions[i])
 	}
-	return Result{Lines: lines, Aspect: float32(page.Width / max(page.Height, 1)), Rotation: page.Correction()}
+	growth := page.Height/max(picture.Upright(angle, nil).Height, 1) - 1
+	return Result{Lines: lines, Aspect: float32(page.Width / max(page.Height, 1)), Rotation: page.Correction(), Growth: float32(growth)}
 }

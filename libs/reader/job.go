@@ -41,6 +41,7 @@ type job struct {
 	timeout time.Duration
 	// receive takes each result. After a second try it may see a position again.
 	receive func(position int, doc *document.Document)
+	picture Picture
 }
 
 // death is the end of a worker in the middle of a job.
@@ -125,6 +126,12 @@ func (p *process) exchange(j *job, replies *atomic.Int64, answer *error) error {
 				return err
 			}
 			j.receive(header.Position, doc)
+		case header.Kind == picture:
+			payload, err := p.payload(header.Size)
+			if err != nil {
+				return err
+			}
+			j.picture = Picture{JPEG: payload, TextOmitted: header.TextOmitted}
 		case header.Failure != nil:
 			*answer = header.Failure
 		case header.Unavailable != "":
@@ -159,6 +166,8 @@ func (d *death) blame(j *job, memoryLimit int64) error {
 			"reading the file needs more than %d MiB of memory; split it, or raise reader.memory_bytes", memoryLimit>>20)
 	case errors.Is(d.cause, errPastDeadline) && j.request.Operation == opRecognise:
 		return fault.New(fault.Timeout, "recognising one page took more than %s; scan it again at 300 dpi, or raise reader.page_timeout", j.timeout)
+	case errors.Is(d.cause, errPastDeadline) && j.request.Operation == opDraw:
+		return fault.New(fault.Timeout, "drawing the page took more than %s; download the file to see it", j.timeout)
 	case errors.Is(d.cause, errPastDeadline):
 		return fault.New(fault.Timeout, "parsing took more than %s; split the file or save it again, or raise reader.parse_timeout", j.timeout)
 	default:

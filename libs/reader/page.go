@@ -21,15 +21,16 @@ func assemble(raster format.Raster, found ocr.Result, engine string, lowConfiden
 	size := raster.Image.Bounds().Size()
 	aspect := float32(size.X) / float32(size.Y)
 	quarters := int(math.Round(found.Rotation / 90))
+	var origin document.Origin
 	if length > knownLength {
-		aspect = found.Aspect
+		aspect, origin.Rotation, origin.Growth = found.Aspect, float32(found.Rotation), found.Growth
 		turn(known, quarters)
 	} else {
 		turn(recognised, -quarters)
 	}
 
 	page := layout.Page(slices.Concat(known, recognised), aspect)
-	page.Source = document.FromText
+	page.Source, page.Origin = document.FromText, &origin
 	if length > 0 {
 		page.Source, page.Engine = document.FromOCR, engine
 		page.Confidence, page.LowConfidence = confidence, confidence < lowConfidence

@@ -11,7 +11,7 @@ import (
 
 // A worker has two pipes of its own, so that native code may print what it likes.
 // It reads the Config once, and then answers each request with these replies:
-// accepted, one result for the document or for each scan, and finished.
+// accepted, one result for the document or for each scan or else one picture, and finished.
 const (
 	requestsFD = 3
 	repliesFD  = 4
@@ -24,6 +24,7 @@ const (
 	opRecognise
 	opCheckParsers
 	opCheckOCR
+	opDraw
 )
 
 // request is followed by Size bytes of the file, unless it has a Path.
@@ -33,6 +34,9 @@ type request struct {
 	Name      string
 	Size      int
 	Scans     []document.Scan
+	// Origin and Aspect describe the page to draw.
+	Origin document.Origin
+	Aspect float32
 }
 
 type replyKind int
@@ -41,10 +45,11 @@ const (
 	// accepted shows that the worker was well before it touched the file.
 	accepted replyKind = iota + 1
 	result
+	picture
 	finished
 )
 
-// reply is followed by Size bytes of a marshalled document.
+// reply is followed by Size bytes of a marshalled document, or of a picture.
 type reply struct {
 	Kind     replyKind
 	Position int
@@ -52,6 +57,7 @@ type reply struct {
 	Failure  *fault.Error
 	// Unavailable describes a fault of the machine.
 	Unavailable string
+	TextOmitted bool
 }
 
 // channel is one end of the two pipes. Payloads bypass gob, which would copy them twice.

@@ -133,6 +133,8 @@ func (w *worker) handle(next request, content []byte) error {
 		return w.queueResult(0, doc)
 	case opRecognise:
 		return w.registry.Render(file, next.Scans, w.recognise)
+	case opDraw:
+		return w.draw(file, next)
 	default:
 		return nil
 	}

@@ -149,7 +149,18 @@ func (f *Files) release(local *localCopy) {
 	}
 	local.idle = f.idle.PushBack(local)
 	f.idleBytes += footprint(local)
-	for f.idleBytes > f.keepBytes {
+	f.trim(f.keepBytes)
+}
+
+// DropIdle removes the copies that nobody is using.
+func (f *Files) DropIdle() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.trim(0)
+}
+
+func (f *Files) trim(keepBytes int64) {
+	for f.idleBytes > keepBytes {
 		oldest, _ := f.idle.Front().Value.(*localCopy)
 		f.wake(oldest)
 		delete(f.copies, oldest.hash)

@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/docmesh/docmesh/libs/activity"
 	"github.com/docmesh/docmesh/libs/broker"
 	"github.com/docmesh/docmesh/libs/fault"
 )
@@ -30,6 +31,11 @@ const (
 	// interrupted messages stay uncommitted, for the partition's next owner.
 	interrupted = "interrupted"
 )
+
+// counted lists the outcomes that are work done, as the console shows it.
+var counted = map[string]activity.Outcome{
+	done: activity.Finished, skipped: activity.Finished, retried: activity.Retried, deadLettered: activity.Failed,
+}
 
 const maxLoggedKey = 128
 
@@ -85,6 +91,9 @@ func (s *stage[T]) close(message *Message[T], left outcome) {
 	}
 	line.Msg("message")
 
+	if kind, ok := counted[left.name]; ok {
+		s.activity.Record(kind, took)
+	}
 	s.metrics.held.Dec()
 	s.metrics.duration.Observe(took.Seconds())
 	s.metrics.messages.WithLabelValues(left.name, string(failure.Class), string(failure.Code)).Inc()

@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/docmesh/docmesh/libs/activity"
 	"github.com/docmesh/docmesh/libs/broker"
 	"github.com/docmesh/docmesh/libs/cache"
 	"github.com/docmesh/docmesh/libs/health"
@@ -80,6 +81,7 @@ type stage[T any] struct {
 	subscription broker.Subscription
 	handler      Handler[T]
 	metrics      *metrics
+	activity     *activity.Recorder
 
 	// arrivals holds messages for Admit, and work for Handle.
 	arrivals, work *queue[*Message[T]]
@@ -94,7 +96,7 @@ type stage[T any] struct {
 func Run[T any](ctx context.Context, deps Deps, subscription broker.Subscription, config Config, handler Handler[T]) error {
 	s := &stage[T]{
 		Deps: deps, config: config, subscription: subscription, handler: handler,
-		metrics:  newMetrics(deps.Metrics, subscription.Stage),
+		metrics: newMetrics(deps.Metrics, subscription.Stage), activity: activity.NewRecorder(deps.Cache, subscription.Stage),
 		arrivals: newQueue[*Message[T]](), work: newQueue[*Message[T]](),
 	}
 	if s.Health.Wait(ctx) != nil {
@@ -108,6 +110,7 @@ func Run[T any](ctx context.Context, deps Deps, subscription broker.Subscription
 	if err != nil {
 		return err
 	}
+	s.goroutines.Go(func() { s.activity.Run(working) })
 	if handler.Admit != nil {
 		s.goroutines.Go(func() { s.admitLoop(working) })
 	}

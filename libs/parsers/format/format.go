@@ -38,7 +38,12 @@ type Format struct {
 	Parse func(File, Output) error
 	// Render draws the pages that Parse reported as Scanned, calling yield for each index in turn.
 	Render func(file File, indexes []int, yield func(Raster) error) error
+	// Show, if set, takes Render's place when people look at a page. It draws any page whole, ShownSide long.
+	Show func(file File, indexes []int, yield func(Raster) error) error
 }
+
+// ShownSide is the longer side, in pixels, of a page that is drawn for people.
+const ShownSide = 2000
 
 // File is the bytes to read.
 type File struct {

@@ -18,7 +18,7 @@ import (
 )
 
 // Format reads PDF.
-var Format = format.Format{Name: "pdf", MIME: []string{"application/pdf"}, Load: pdfium.Load, Parse: parse, Render: render}
+var Format = format.Format{Name: "pdf", MIME: []string{"application/pdf"}, Load: pdfium.Load, Parse: parse, Render: render, Show: show}
 
 func open(file format.File) (*pdfium.Document, error) {
 	if err := checkEnding(file.SectionReader); err != nil {

@@ -9,6 +9,14 @@ import (
 )
 
 func render(file format.File, indexes []int, yield func(format.Raster) error) error {
+	return draw(file, indexes, (*page).forOCR, yield)
+}
+
+func show(file format.File, indexes []int, yield func(format.Raster) error) error {
+	return draw(file, indexes, (*page).whole, yield)
+}
+
+func draw(file format.File, indexes []int, paint func(*page) (format.Raster, error), yield func(format.Raster) error) error {
 	doc, err := open(file)
 	if err != nil {
 		return err
@@ -22,25 +30,38 @@ func render(file format.File, indexes []int, yield func(format.Raster) error) er
 		if err != nil {
 			return err
 		}
-		survey, err := p.survey()
+		raster, err := paint(p)
 		if err != nil {
 			return err
-		}
-		raster := format.Raster{Known: p.sheet(true).Page().Lines}
-		p.hideKnown()
-		view := p.view(survey.Scale(p.layer.garbled != nil))
-		view.Grey = p.IsGrey()
-		if len(p.Shapes) == 1 {
-			view.Plain = isPrintOnPaper
-		}
-		if raster.Image, err = p.Render(view); err != nil {
-			return named(err)
 		}
 		if err := yield(raster); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (p *page) forOCR() (format.Raster, error) {
+	survey, err := p.survey()
+	if err != nil {
+		return format.Raster{}, err
+	}
+	raster := format.Raster{Known: p.sheet(true).Page().Lines}
+	p.hideKnown()
+	view := p.view(survey.Scale(p.layer.garbled != nil))
+	view.Grey = p.IsGrey()
+	if len(p.Shapes) == 1 {
+		view.Plain = isPrintOnPaper
+	}
+	if raster.Image, err = p.Render(view); err != nil {
+		return format.Raster{}, named(err)
+	}
+	return raster, nil
+}
+
+func (p *page) whole() (format.Raster, error) {
+	drawn, err := p.Render(p.view(format.ShownSide / max(p.width, p.height)))
+	return format.Raster{Image: drawn}, named(err)
 }
 
 // hideKnown leaves the good text out of what is drawn.

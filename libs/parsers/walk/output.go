@@ -90,6 +90,9 @@ func (o *output) Page(page document.Page) error {
 		return err
 	}
 	page.Source = document.FromText
+	if page.Aspect > 0 {
+		page.Origin = &document.Origin{Path: o.path, Index: len(o.numbers) - 1}
+	}
 	page.Text, page.Scans = o.placePictures(page.Text)
 	markdown, scans := o.placePictures(page.Markdown)
 	// Both forms are filled from one list of scans, so they must hold the same pictures in the same order.

@@ -192,6 +192,7 @@ type Page struct {
 	Scans         []*Scan `protobuf:"bytes,11,rep,name=scans,proto3" json:"scans,omitempty"`
 	// Why an embedded scan could not be drawn; set only in the results of OCR.
 	Failure       *Failure `protobuf:"bytes,12,opt,name=failure,proto3" json:"failure,omitempty"`
+	Origin        *Origin  `protobuf:"bytes,13,opt,name=origin,proto3" json:"origin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -310,6 +311,84 @@ func (x *Page) GetFailure() *Failure {
 	return nil
 }
 
+func (x *Page) GetOrigin() *Origin {
+	if x != nil {
+		return x.Origin
+	}
+	return nil
+}
+
+// Origin tells how to draw a page again, as its boxes assume it.
+type Origin struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Positions among embedded files, outermost first.
+	Path  []int64 `protobuf:"varint,1,rep,packed,name=path,proto3" json:"path,omitempty"`
+	Index int64   `protobuf:"varint,2,opt,name=index,proto3" json:"index,omitempty"`
+	// Clockwise, in degrees.
+	Rotation      float32 `protobuf:"fixed32,3,opt,name=rotation,proto3" json:"rotation,omitempty"`
+	Growth        float32 `protobuf:"fixed32,4,opt,name=growth,proto3" json:"growth,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Origin) Reset() {
+	*x = Origin{}
+	mi := &file_docmesh_v1_document_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Origin) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Origin) ProtoMessage() {}
+
+func (x *Origin) ProtoReflect() protoreflect.Message {
+	mi := &file_docmesh_v1_document_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Origin.ProtoReflect.Descriptor instead.
+func (*Origin) Descriptor() ([]byte, []int) {
+	return file_docmesh_v1_document_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Origin) GetPath() []int64 {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+func (x *Origin) GetIndex() int64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *Origin) GetRotation() float32 {
+	if x != nil {
+		return x.Rotation
+	}
+	return 0
+}
+
+func (x *Origin) GetGrowth() float32 {
+	if x != nil {
+		return x.Growth
+	}
+	return 0
+}
+
 // Line is a run of text on one baseline.
 type Line struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -323,7 +402,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_docmesh_v1_document_proto_msgTypes[3]
+	mi := &file_docmesh_v1_document_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -335,7 +414,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_docmesh_v1_document_proto_msgTypes[3]
+	mi := &file_docmesh_v1_document_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -348,7 +427,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_docmesh_v1_document_proto_rawDescGZIP(), []int{3}
+	return file_docmesh_v1_document_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Line) GetText() string {
@@ -385,7 +464,7 @@ type Scan struct {
 
 func (x *Scan) Reset() {
 	*x = Scan{}
-	mi := &file_docmesh_v1_document_proto_msgTypes[4]
+	mi := &file_docmesh_v1_document_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -397,7 +476,7 @@ func (x *Scan) String() string {
 func (*Scan) ProtoMessage() {}
 
 func (x *Scan) ProtoReflect() protoreflect.Message {
-	mi := &file_docmesh_v1_document_proto_msgTypes[4]
+	mi := &file_docmesh_v1_document_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -410,7 +489,7 @@ func (x *Scan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Scan.ProtoReflect.Descriptor instead.
 func (*Scan) Descriptor() ([]byte, []int) {
-	return file_docmesh_v1_document_proto_rawDescGZIP(), []int{4}
+	return file_docmesh_v1_document_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Scan) GetPath() []int64 {
@@ -446,7 +525,7 @@ type Member struct {
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_docmesh_v1_document_proto_msgTypes[5]
+	mi := &file_docmesh_v1_document_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -458,7 +537,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_docmesh_v1_document_proto_msgTypes[5]
+	mi := &file_docmesh_v1_document_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -471,7 +550,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_docmesh_v1_document_proto_rawDescGZIP(), []int{5}
+	return file_docmesh_v1_document_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Member) GetPath() string {
@@ -508,7 +587,7 @@ type Datum struct {
 
 func (x *Datum) Reset() {
 	*x = Datum{}
-	mi := &file_docmesh_v1_document_proto_msgTypes[6]
+	mi := &file_docmesh_v1_document_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -520,7 +599,7 @@ func (x *Datum) String() string {
 func (*Datum) ProtoMessage() {}
 
 func (x *Datum) ProtoReflect() protoreflect.Message {
-	mi := &file_docmesh_v1_document_proto_msgTypes[6]
+	mi := &file_docmesh_v1_document_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -533,7 +612,7 @@ func (x *Datum) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Datum.ProtoReflect.Descriptor instead.
 func (*Datum) Descriptor() ([]byte, []int) {
-	return file_docmesh_v1_document_proto_rawDescGZIP(), []int{6}
+	return file_docmesh_v1_document_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Datum) GetPath() string {
@@ -582,7 +661,7 @@ const file_docmesh_v1_document_proto_rawDesc = "" +
 	"\acreated\x18\x03 \x01(\tR\acreated\x12\x1a\n" +
 	"\bmodified\x18\x04 \x01(\tR\bmodified\x12\x1d\n" +
 	"\n" +
-	"page_count\x18\x05 \x01(\x03R\tpageCount\"\xf4\x02\n" +
+	"page_count\x18\x05 \x01(\x03R\tpageCount\"\xa0\x03\n" +
 	"\x04Page\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12\x16\n" +
@@ -598,7 +677,13 @@ const file_docmesh_v1_document_proto_rawDesc = "" +
 	"\x05lines\x18\n" +
 	" \x03(\v2\x10.docmesh.v1.LineR\x05lines\x12&\n" +
 	"\x05scans\x18\v \x03(\v2\x10.docmesh.v1.ScanR\x05scans\x12-\n" +
-	"\afailure\x18\f \x01(\v2\x13.docmesh.v1.FailureR\afailure\"L\n" +
+	"\afailure\x18\f \x01(\v2\x13.docmesh.v1.FailureR\afailure\x12*\n" +
+	"\x06origin\x18\r \x01(\v2\x12.docmesh.v1.OriginR\x06origin\"f\n" +
+	"\x06Origin\x12\x12\n" +
+	"\x04path\x18\x01 \x03(\x03R\x04path\x12\x14\n" +
+	"\x05index\x18\x02 \x01(\x03R\x05index\x12\x1a\n" +
+	"\brotation\x18\x03 \x01(\x02R\brotation\x12\x16\n" +
+	"\x06growth\x18\x04 \x01(\x02R\x06growth\"L\n" +
 	"\x04Line\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x10\n" +
 	"\x03box\x18\x02 \x03(\x02R\x03box\x12\x1e\n" +
@@ -631,31 +716,33 @@ func file_docmesh_v1_document_proto_rawDescGZIP() []byte {
 	return file_docmesh_v1_document_proto_rawDescData
 }
 
-var file_docmesh_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_docmesh_v1_document_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_docmesh_v1_document_proto_goTypes = []any{
 	(*Document)(nil), // 0: docmesh.v1.Document
 	(*Metadata)(nil), // 1: docmesh.v1.Metadata
 	(*Page)(nil),     // 2: docmesh.v1.Page
-	(*Line)(nil),     // 3: docmesh.v1.Line
-	(*Scan)(nil),     // 4: docmesh.v1.Scan
-	(*Member)(nil),   // 5: docmesh.v1.Member
-	(*Datum)(nil),    // 6: docmesh.v1.Datum
-	(*Failure)(nil),  // 7: docmesh.v1.Failure
+	(*Origin)(nil),   // 3: docmesh.v1.Origin
+	(*Line)(nil),     // 4: docmesh.v1.Line
+	(*Scan)(nil),     // 5: docmesh.v1.Scan
+	(*Member)(nil),   // 6: docmesh.v1.Member
+	(*Datum)(nil),    // 7: docmesh.v1.Datum
+	(*Failure)(nil),  // 8: docmesh.v1.Failure
 }
 var file_docmesh_v1_document_proto_depIdxs = []int32{
 	1, // 0: docmesh.v1.Document.metadata:type_name -> docmesh.v1.Metadata
 	2, // 1: docmesh.v1.Document.pages:type_name -> docmesh.v1.Page
-	5, // 2: docmesh.v1.Document.members:type_name -> docmesh.v1.Member
-	6, // 3: docmesh.v1.Document.data:type_name -> docmesh.v1.Datum
-	3, // 4: docmesh.v1.Page.lines:type_name -> docmesh.v1.Line
-	4, // 5: docmesh.v1.Page.scans:type_name -> docmesh.v1.Scan
-	7, // 6: docmesh.v1.Page.failure:type_name -> docmesh.v1.Failure
-	7, // 7: docmesh.v1.Member.error:type_name -> docmesh.v1.Failure
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	6, // 2: docmesh.v1.Document.members:type_name -> docmesh.v1.Member
+	7, // 3: docmesh.v1.Document.data:type_name -> docmesh.v1.Datum
+	4, // 4: docmesh.v1.Page.lines:type_name -> docmesh.v1.Line
+	5, // 5: docmesh.v1.Page.scans:type_name -> docmesh.v1.Scan
+	8, // 6: docmesh.v1.Page.failure:type_name -> docmesh.v1.Failure
+	3, // 7: docmesh.v1.Page.origin:type_name -> docmesh.v1.Origin
+	8, // 8: docmesh.v1.Member.error:type_name -> docmesh.v1.Failure
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_docmesh_v1_document_proto_init() }
@@ -670,7 +757,7 @@ func file_docmesh_v1_document_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_docmesh_v1_document_proto_rawDesc), len(file_docmesh_v1_document_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
