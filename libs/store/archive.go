@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"crypto/sha256"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
@@ -66,6 +67,7 @@ func fail(ctx context.Context, tx pgx.Tx, tasks map[string]*lockedTask, letter *
 	ending, err := encodeEnding(Ending{
 		Run: RunOf(letter.GetRun()), Status: result.Failed, Actor: letter.GetStage(),
 		Summary: result.Summary{Error: fault.FromWire(letter.GetFailure())},
+		Events:  []Event{{Actor: "dlq-archiver", Kind: "archived", Detail: fmt.Sprintf("after attempt %d at the %s", letter.GetAttempts(), letter.GetStage())}},
 	})
 	if err != nil {
 		return false, err

@@ -49,6 +49,8 @@ func Open(config Config) (*Store, error) {
 		return nil, errors.New("setting postgres.url (DOCMESH_POSTGRES_URL) is not valid: want postgres://user:password@host:port/database, with readable certificate files if it names any")
 	}
 	poolConfig.MaxConns = config.Connections
+	// A server that ran out of connections gets them back while the services pause.
+	poolConfig.MaxConnIdleTime, poolConfig.HealthCheckPeriod = time.Minute, 15*time.Second
 	if poolConfig.ConnConfig.ConnectTimeout == 0 {
 		poolConfig.ConnConfig.ConnectTimeout = 10 * time.Second
 	}

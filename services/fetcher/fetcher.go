@@ -23,6 +23,8 @@ func DefaultConfig() stage.Config {
 	return stage.Config{Workers: 32, Batch: 1, MaxMessages: 1000, MaxBytes: 32 << 20, Deadline: 15 * time.Minute}
 }
 
+const ownHeaderBytes = 1 << 10
+
 type job struct {
 	task      *docmeshv1.Task
 	admission store.Admission
@@ -48,7 +50,11 @@ func decode(message *stage.Message[job]) (err error) {
 		message.TaskID = id
 	}
 	// The headers that the pipeline adds when it sends a task again must not push it over the limit.
-	if err == nil && record.Size() > task.MaxBytes && record.Headers.Count(broker.RunHeader) == 0 {
+	size := record.Size()
+	if record.Headers.Count(broker.RunHeader) > 0 {
+		size -= ownHeaderBytes
+	}
+	if err == nil && size > task.MaxBytes {
 		return fault.New(fault.InvalidTask, "the task has %d bytes, and the limit is %d: the file belongs in the bucket", record.Size(), task.MaxBytes)
 	}
 	return err

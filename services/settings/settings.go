@@ -35,14 +35,15 @@ type Settings struct {
 	URL   string `yaml:"url"   doc:"The gateway that commands talk to."`
 	Token string `yaml:"token" secret:"true" doc:"The token that commands send, and that the gateway accepts as an administrator's."`
 
+	Rules       string        `yaml:"rules"        doc:"Folder of rule files, one for each business type."`
+	RulesReload time.Duration `yaml:"rules_reload" min:"10ms" doc:"Time between looks for changed rule files."`
+
 	Kafka    broker.Config `yaml:"kafka"`
 	Postgres store.Config  `yaml:"postgres"`
 	Redis    cache.Config  `yaml:"redis"`
 	S3       blob.Config   `yaml:"s3"`
 
-	Reader      reader.Config `yaml:"reader"`
-	Rules       string        `yaml:"rules"        doc:"Folder of rule files, one for each business type."`
-	RulesReload time.Duration `yaml:"rules_reload" min:"10ms" doc:"Time between looks for changed rule files."`
+	Reader reader.Config `yaml:"reader"`
 
 	Consumer  stage.ConsumerConfig `yaml:"consumer"`
 	Retry     stage.Policy         `yaml:"retry"`
