@@ -53,6 +53,7 @@ func (s *Stack) kafka(ctx context.Context) (program, error) {
 	}
 	broker := s.Address(Kafka)
 	properties := fmt.Sprintf(kafkaProperties, broker, address(s.port("kafka/controller")), cmp.Or(s.config.KafkaAdvertised, broker))
+	properties += s.config.KafkaProperties
 	configure := func(dataFolder string) error {
 		return s.writeServerFile(Kafka, "server.properties", properties+"log.dirs="+dataFolder+"\n")
 	}

@@ -54,6 +54,8 @@ type Config struct {
 	Settings []string
 	// KafkaAdvertised is the host:port that the broker gives its clients, if not its own.
 	KafkaAdvertised string
+	// KafkaProperties are further lines for the broker's configuration, each ending in a newline.
+	KafkaProperties string
 	// Attached kills the processes when the caller dies, instead of leaving them up.
 	Attached bool
 	// Progress gets a line for each thing installed, started or stopped. It may be nil.
