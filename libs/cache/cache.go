@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -141,6 +142,7 @@ func (c *Cache) Clear(ctx context.Context, names ...string) {
 
 // Shelf holds values in a fixed number of slots, so that it is bounded whatever Redis's own settings.
 // A value stays until it expires or another key that hashes to its slot is put.
+// A key is a file's hash, or starts with it and a slash.
 type Shelf struct {
 	// MaxBytes is the size of the largest value that is kept.
 	MaxBytes int
@@ -155,7 +157,12 @@ type Shelf struct {
 func (s *Shelf) slot(key string) (string, []byte) {
 	label := sha256.Sum256([]byte(key))
 	number := int(binary.BigEndian.Uint32(label[:])) % s.slots
-	return s.cache.config.Prefix + s.name + strconv.Itoa(number), label[:]
+	owner, _, _ := strings.Cut(key, "/")
+	return s.slotName(number), append(ownerMark(owner), label[:]...)
+}
+
+func (s *Shelf) slotName(number int) string {
+	return s.cache.config.Prefix + s.name + strconv.Itoa(number)
 }
 
 // Put keeps value, if it is small enough.
