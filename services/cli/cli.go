@@ -77,7 +77,8 @@ func (a *app) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Documents:", []*cobra.Command{a.extract()}},
+		{"Documents:", []*cobra.Command{a.extract(), a.submit(), a.status(), a.get(), a.export()}},
+		{"Operating:", []*cobra.Command{a.cancel(), a.reprocess(), a.delete(), a.dlq(), a.token(), a.audit()}},
 		{"Setting up:", []*cobra.Command{a.serve(), a.migrate(), a.models(), a.rules()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

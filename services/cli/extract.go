@@ -47,7 +47,8 @@ The exit status is 0 only if every document succeeded.`,
 			return err
 		}
 		defer pool.Close()
-		report, bar := a.newReport(*chosen, len(inputs)), a.newProgress("Reading", "files", int64(len(inputs)))
+		report, bar := a.newReport(*chosen), a.newProgress("Reading", "files", int64(len(inputs)))
+		report.expect(len(inputs))
 		local := &extractor{
 			config: loaded.Reader, pool: pool, rules: rules, bizType: *bizType, format: report.format,
 			ocrVersion: sync.OnceValues(func() (string, error) { return reader.OCRVersion(loaded.Reader) }),

@@ -6,13 +6,19 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 	"golang.org/x/term"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/result"
+	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
 
 // pipeWidth is the width of a table that no terminal bounds.
@@ -61,6 +67,39 @@ func (a *app) printJSON(value any) error {
 	return encoder.Encode(value)
 }
 
+// printMessage prints a message as the HTTP API would.
+func (a *app) printMessage(message proto.Message) error {
+	text, err := protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(message)
+	if err != nil {
+		return err
+	}
+	return a.printJSON(json.RawMessage(text))
+}
+
+// printItem prints a message at once with --json, and otherwise adds its cells to a table.
+func (a *app) printItem(message proto.Message, rows *grid, cells ...any) error {
+	if a.json {
+		return a.printMessage(message)
+	}
+	rows.add(cells...)
+	return nil
+}
+
+// when is a time in the user's zone, or "".
+func when(stamp *timestamppb.Timestamp) string {
+	if stamp == nil {
+		return ""
+	}
+	return stamp.AsTime().Local().Format(time.DateTime)
+}
+
+func describeFailure(failure *docmeshv1.Failure) string {
+	if failure == nil {
+		return ""
+	}
+	return fault.FromWire(failure).Error()
+}
+
 func plural[N int | int32 | int64](count N, noun string) string {
 	if count == 1 {
 		return "1 " + noun
@@ -86,6 +125,13 @@ func newGrid(header ...any) *grid { return &grid{header: header} }
 
 func (g *grid) add(cells ...any) { g.rows = append(g.rows, cells) }
 
+// fact adds a row of a name and its value, unless that is empty.
+func (g *grid) fact(name, value string) {
+	if value != "" {
+		g.add(name, value)
+	}
+}
+
 func (g *grid) print(w io.Writer) error {
 	if len(g.rows) == 0 {
 		return nil
@@ -99,7 +145,7 @@ func (g *grid) print(w io.Writer) error {
 	last := len(g.rows[0]) - 1
 	room := width - len("|  |")
 	var columns []table.ColumnConfig
-	for column := range last {
+	for column := range last + 1 {
 		widest := 0
 		for _, row := range g.rows {
 			widest = max(widest, text.StringWidth(oneLine(fmt.Sprint(row[column]))))
@@ -107,6 +153,10 @@ func (g *grid) print(w io.Writer) error {
 		if widest == 0 {
 			columns = append(columns, table.ColumnConfig{Number: column + 1, Hidden: true})
 			continue
+		}
+		if column == last {
+			columns = append(columns, table.ColumnConfig{Number: column + 1, WidthMax: max(room, leastRoom), WidthMaxEnforcer: text.WrapSoft})
+			break
 		}
 		if len(g.header) > 0 {
 			widest = max(widest, len(fmt.Sprint(g.header[column])))
@@ -121,7 +171,7 @@ func (g *grid) print(w io.Writer) error {
 	if coloured {
 		writer.Style().Color.Header = text.Colors{text.Bold}
 	}
-	writer.SetColumnConfigs(append(columns, table.ColumnConfig{Number: last + 1, WidthMax: room, WidthMaxEnforcer: text.WrapSoft}))
+	writer.SetColumnConfigs(columns)
 	if len(g.header) > 0 {
 		writer.AppendHeader(g.header)
 	}

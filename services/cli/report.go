@@ -59,18 +59,18 @@ type report struct {
 	causes  map[string][]result.Result
 }
 
-func (a *app) newReport(chosen format, expected int) *report {
+func (a *app) newReport(chosen format) *report {
 	if a.json {
 		chosen = asJSON
 	}
-	r := &report{
-		app: a, format: chosen, several: expected != 1, began: time.Now(),
-		counts: map[result.Status]int{}, causes: map[string][]result.Result{},
+	return &report{app: a, format: chosen, began: time.Now(), counts: map[result.Status]int{}, causes: map[string][]result.Result{}}
+}
+
+// expect is told, before the first result, how many there will be.
+func (r *report) expect(count int) {
+	if r.several = count > 1; r.format == asTable && count <= tableRows {
+		r.table = newGrid("File", "Task", "Status", "Type", "Pages", "Content")
 	}
-	if chosen == asTable && expected <= tableRows {
-		r.table = newGrid()
-	}
-	return r
 }
 
 // needsText is false when only the status and the cause of each result will be shown.
@@ -157,7 +157,6 @@ func (r *report) addRow(found result.Result) {
 	if len(path) > pathWidth {
 		path = append([]rune("…"), path[len(path)-pathWidth+1:]...)
 	}
-	r.table.header = []any{"File", "Task", "Status", "Type", "Pages", "Content"}
 	r.table.add(string(path), found.TaskID, found.Status, found.DocType, describePages(found.Pages), content)
 }
 
@@ -181,12 +180,17 @@ func describePages(pages []document.Page) string {
 	}
 }
 
+func (r *report) printTable() error {
+	if r.table == nil {
+		return nil
+	}
+	return r.table.print(r.out)
+}
+
 // finish prints the table and the sum. It returns errReported if any result ended other than in success.
 func (r *report) finish() error {
-	if r.table != nil {
-		if err := r.table.print(r.out); err != nil {
-			return err
-		}
+	if err := r.printTable(); err != nil {
+		return err
 	}
 	if r.several || r.format == asTable {
 		if err := r.printCauses(); err != nil {

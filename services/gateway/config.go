@@ -1,6 +1,9 @@
 package gateway
 
-import "time"
+import (
+	"errors"
+	"time"
+)
 
 // Config says where the gateway listens and what it allows.
 type Config struct {
@@ -24,6 +27,17 @@ func DefaultConfig() Config {
 	return Config{
 		Listen: "127.0.0.1:8080",
 		Rate:   2000, Transfers: 64, Timeout: 30 * time.Second, MaxReplays: 3,
-		UploadPrefix: "docmesh-uploads/", AuditRetention: 400 * 24 * time.Hour, SweepInterval: time.Minute,
+		UploadPrefix: "docmesh-uploads/", AuditRetention: 400 * 24 * time.Hour, SweepInterval: time.Hour,
+	}
+}
+
+func (c Config) validate() error {
+	switch {
+	case (c.TLSCert == "") != (c.TLSKey == ""):
+		return errors.New("settings gateway.tls_cert and gateway.tls_key go together: set both or neither")
+	case c.UploadPrefix == "":
+		return errors.New("setting gateway.upload_prefix is empty: want a prefix that none of your own objects has")
+	default:
+		return nil
 	}
 }
