@@ -65,6 +65,7 @@ func (s *Store) Expire(ctx context.Context, retention Retention, limit int) (mor
 // A task that holds its ending keeps its place in line, so that the tasks behind it are still released.
 func entomb(ctx context.Context, tx pgx.Tx, ids []string) error {
 	var batch pgx.Batch
+	queueUnindex(&batch, ids)
 	for _, table := range []string{"docmesh_page", "docmesh_dead_letter", "docmesh_event"} {
 		batch.Queue(`DELETE FROM `+table+` WHERE task_id = ANY($1)`, ids)
 	}

@@ -23,6 +23,7 @@ type Config struct {
 	stage.Config `yaml:",inline"`
 
 	OutboxInterval time.Duration `yaml:"outbox_interval" min:"10ms" doc:"Time between looks into the outbox for endings that other services stored."`
+	IndexInterval  time.Duration `yaml:"index_interval"  min:"10ms" doc:"Time between looks for pages that the search index lacks."`
 }
 
 // DefaultConfig has few workers, so that batches grow under load.
@@ -30,6 +31,7 @@ func DefaultConfig() Config {
 	return Config{
 		Config:         stage.Config{Workers: 3, Batch: 100, MaxMessages: 1000, MaxBytes: 8 << 20, Deadline: 10 * time.Minute},
 		OutboxInterval: 500 * time.Millisecond,
+		IndexInterval:  500 * time.Millisecond,
 	}
 }
 
@@ -40,13 +42,15 @@ type writer struct {
 	rules *fields.Library
 	// ended wakes the outbox's publisher.
 	ended chan struct{}
+	index *indexer
 }
 
 // Run stores results and publishes outcomes until ctx ends.
 func Run(ctx context.Context, deps stage.Deps, config Config, rules *fields.Library) error {
-	w := writer{deps, rules, make(chan struct{}, 1)}
+	w := writer{deps, rules, make(chan struct{}, 1), &indexer{store: deps.Store}}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return deps.Health.Repeat(ctx, config.OutboxInterval, w.ended, w.publishOutcomes) })
+	group.Go(func() error { return deps.Health.Repeat(ctx, config.IndexInterval, nil, w.index.pass) })
 	group.Go(func() error {
 		return stage.Run(ctx, deps, deps.Broker.Config().Route().Writer, config.Config,
 			stage.Handler[*docmeshv1.Part]{Decode: stage.Decode(part.Valid), Handle: w.write})
@@ -98,6 +102,7 @@ func (w writer) write(ctx context.Context, messages []*message) ([]stage.Result,
 	if _, err := w.Store.End(ctx, endings); err != nil {
 		return nil, err
 	}
+	w.index.busy.Store(true)
 	select {
 	case w.ended <- struct{}{}:
 	default:

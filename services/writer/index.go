@@ -1,0 +1,31 @@
+package writer
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/docmesh/docmesh/libs/health"
+	"github.com/docmesh/docmesh/libs/search"
+	"github.com/docmesh/docmesh/libs/store"
+)
+
+// While results are being stored, the indexer rests this many times as long as it works.
+const indexerRest = 9
+
+// indexer keeps the search index up to date, with the time that documents leave over.
+type indexer struct {
+	store    *store.Store
+	analyser search.Analyser
+	// busy is set whenever the writer stores results.
+	busy atomic.Bool
+}
+
+func (x *indexer) pass(ctx context.Context) (more bool, err error) {
+	start := time.Now()
+	pages, err := x.store.IndexPages(ctx, &x.analyser)
+	if x.busy.Swap(false) && pages > 0 {
+		health.Sleep(ctx, min(indexerRest*time.Since(start), 5*time.Second))
+	}
+	return pages > 0, err
+}
