@@ -86,7 +86,7 @@ proto-baseline: $(STACK) ## Make today's contracts the ones that later changes m
 bench: build runtime test-models ## Compare the OCR engines, on the samples or on CORPUS=folder
 	go run ./tests/bench $(if $(CORPUS),-corpus "$(CORPUS)")
 
-chaos: setup ## Kill services and servers under load; SEEDS= chooses the runs
+chaos: setup test-models ## Kill services and servers under load; SEEDS= chooses the runs
 	go run ./tests/chaos $(if $(SEEDS),-seeds "$(SEEDS)")
 
 $(STACK):
