@@ -51,11 +51,11 @@ func DefaultConfig() Config {
 func (c Config) Validate() error {
 	switch {
 	case c.Engine != PPOCR && c.Engine != Tesseract:
-		return fmt.Errorf("OCR engine is %q: use %s or %s", c.Engine, PPOCR, Tesseract)
+		return fmt.Errorf("ocr.engine is %q: use %s or %s", c.Engine, PPOCR, Tesseract)
 	case c.Runtime != Auto && c.Runtime != OpenVINO && c.Runtime != ONNXRuntime:
-		return fmt.Errorf("OCR runtime is %q: use %s, %s or %s", c.Runtime, Auto, OpenVINO, ONNXRuntime)
+		return fmt.Errorf("ocr.runtime is %q: use %s, %s or %s", c.Runtime, Auto, OpenVINO, ONNXRuntime)
 	case c.Threads < 1:
-		return fmt.Errorf("OCR threads is %d: use 1 or more", c.Threads)
+		return fmt.Errorf("ocr.threads is %d: use 1 or more", c.Threads)
 	}
 	return nil
 }
@@ -149,6 +149,9 @@ func Status(config Config) (Report, error) {
 	backend := config.runtime()
 	if backend == OpenVINO {
 		backend += " " + openvino.Precision()
+		if (openvino.Runtime{}).FastIntegers() {
+			backend += "+int8"
+		}
 	}
 	return Report{
 		Engine: models.Name, Runtime: backend, Dir: config.modelsDir(),

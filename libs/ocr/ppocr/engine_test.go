@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"image/draw"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -87,6 +88,14 @@ func TestEngine(t *testing.T) {
 		assert.Equal(t, ocrtest.English, read(t, page))
 	})
 
+	t.Run("faint print is not taken for a blank page", func(t *testing.T) {
+		page := ocrtest.Letter(t, ocrtest.English)
+		for i := range page.Pix {
+			page.Pix[i] = 255 - (255-page.Pix[i])/7
+		}
+		assert.Equal(t, ocrtest.English, read(t, page))
+	})
+
 	t.Run("rare and accented characters get past the shortlist", func(t *testing.T) {
 		lines := []string{"Großmann café in Łódź", "Signed on Monday by 王", "臺灣與繁體字"}
 		page := ocrtest.Letter(t, lines[1:])
@@ -145,8 +154,11 @@ func TestONNXRuntimeWithASeparateDictionary(t *testing.T) {
 	require.Equal(t, lines, ocrtest.Texts(ocrtest.Read(t, engine, ocrtest.Turn(ocrtest.Letter(t, lines), 180))))
 }
 
-func TestBlankPageRunsNoModel(t *testing.T) {
-	page := ocrtest.Sheet(1200, 1600, color.Gray{240})
+func TestBlankPageWithGrainAndDustRunsNoModel(t *testing.T) {
+	page, random := image.NewGray(image.Rect(0, 0, 1200, 1600)), rand.New(rand.NewPCG(1, 1))
+	for i := range page.Pix {
+		page.Pix[i] = byte(min(225+7*random.NormFloat64(), 255))
+	}
 	for i := range 40 {
 		page.Set(29*i, 37*i, color.Black)
 	}

@@ -20,7 +20,8 @@ const (
 )
 
 // orient finds how many quarter turns clockwise from lines, as they lie, the upright page's
-// rows run. It also returns its sample's readings, and leaves them with their lines if there is no turn.
+// rows run. It also returns its sample's readings, and leaves them with their lines if they
+// need neither turn nor stretch.
 func (s *scan) orient(ctx context.Context, lines []*line, axis float64) (quarters int, readings []reading, err error) {
 	sample := slices.DeleteFunc(slices.Clone(lines), (*line).isTall)
 	slices.SortStableFunc(sample, func(a, b *line) int { return cmp.Compare(b.Width/b.Height, a.Width/a.Height) })
@@ -61,7 +62,7 @@ func (s *scan) orient(ctx context.Context, lines []*line, axis float64) (quarter
 			quarters--
 		}
 	}
-	if quarters == 0 {
+	if quarters == 0 && fittingStretch(readings) < 1.1 {
 		for i, l := range sample {
 			l.reading = &readings[i]
 		}

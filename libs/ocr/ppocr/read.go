@@ -14,7 +14,7 @@ const (
 
 	// A reading is in doubt if a character is less likely than doubtful, or it is denser than crowded.
 	doubtful = 0.6
-	crowded  = 0.72
+	crowded  = 0.7
 	// Lines are stretched or squeezed towards quickDensity, and for a second look to carefulDensity.
 	quickDensity   = 0.56
 	carefulDensity = 0.42

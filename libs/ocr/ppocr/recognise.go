@@ -47,8 +47,10 @@ func (c cut) columns(height int) int {
 func (c cut) draw(page *raster.Raster, height int) *raster.Raster {
 	picture := page.Sample(c.Region, c.columns(height), height)
 	if c.withoutRed {
-		return picture.WithoutRed()
+		picture = picture.WithoutRed()
 	}
+	// The tails of the line above would be read as accents.
+	picture.EraseIntruders(height / 5)
 	return picture
 }
 

@@ -72,11 +72,12 @@ func (r *Raster) strokeRows() func(y int) []byte {
 	bands := [3][]levels{nil, nil, r.cellLevels(0)}
 	// A pixel is a stroke if it lies within its cell's range.
 	ranges := make([][2]int, columns)
+	depth := min(max(3*r.grain(), minContrast/2), 2*minContrast)
 	return func(y int) []byte {
 		if y%cell == 0 {
 			bands = [3][]levels{bands[1], bands[2], r.cellLevels(y + cell)}
 			for column := range ranges {
-				ranges[column] = strokeRange(bands, column)
+				ranges[column] = strokeRange(bands, column, depth)
 			}
 		}
 		clear(marks)
@@ -95,7 +96,20 @@ func (r *Raster) strokeRows() func(y int) []byte {
 	}
 }
 
-func strokeRange(bands [3][]levels, column int) [2]int {
+// grain is the usual difference between neighbouring pixels, which on a scan is the paper's noise.
+func (r *Raster) grain() int {
+	var differences Histogram
+	for y := 0; y < r.Height; y += r.Height/cell + 1 {
+		row := r.Row(y)
+		for x := 1; x < len(row); x++ {
+			differences[max(row[x], row[x-1])-min(row[x], row[x-1])]++
+		}
+	}
+	return differences.Quantile(0.5)
+}
+
+// strokeRange is the levels that count as a stroke in one cell: at least depth from the mean around it.
+func strokeRange(bands [3][]levels, column, depth int) [2]int {
 	around := levels{low: 255}
 	for _, band := range bands {
 		for _, near := range band[min(max(column-1, 0), len(band)):min(column+2, len(band))] {
@@ -108,9 +122,9 @@ func strokeRange(bands [3][]levels, column int) [2]int {
 	case contrast < minContrast:
 		return [2]int{1, 0}
 	case mean < around.low+contrast/3:
-		return [2]int{middle, 255}
+		return [2]int{max(middle, mean+depth), 255}
 	default:
-		return [2]int{0, min(middle+contrast/10, mean-minContrast/2)}
+		return [2]int{0, min(middle+contrast/10, mean-depth)}
 	}
 }
 
@@ -163,4 +177,39 @@ func (r *Raster) InkLevels() (isInk [256]bool) {
 		}
 	}
 	return isInk
+}
+
+// EraseIntruders paints over the marks that hang from the top edge of a picture of one line,
+// and end within depth rows. It changes the pixels, so it is for what Sample returns.
+func (r *Raster) EraseIntruders(depth int) {
+	grey := r.Grey()
+	isInk := grey.InkLevels()
+	marks := make([]byte, r.Width)
+	row := func(y int) []byte {
+		clear(marks)
+		for x, level := range grey.Row(y) {
+			if isInk[level] {
+				marks[x] = 1
+			}
+		}
+		return marks
+	}
+	var intruders []Run
+	Blobs(min(depth+1, r.Height), row, 1, true, func(blob *Blob) {
+		if blob.Bounds.Min.Y == 0 && blob.Bounds.Max.Y <= depth {
+			intruders = append(intruders, blob.Runs...)
+		}
+	})
+	if len(intruders) == 0 {
+		return
+	}
+	paper := r.medianColour()
+	for _, run := range intruders {
+		// A mark's soft edge reaches a pixel further.
+		for y := int(run.Y); y < min(int(run.Y)+2, r.Height); y++ {
+			for x := max(int(run.Left)-1, 0); x < min(int(run.Right)+1, r.Width); x++ {
+				copy(r.Row(y)[x*r.Step:], paper[:r.Channels()])
+			}
+		}
+	}
 }

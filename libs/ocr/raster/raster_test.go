@@ -64,3 +64,10 @@ func TestBoxOnAPageLyingOnItsSide(t *testing.T) {
 	require.InDeltaSlice(t, want[:], got[:], 1e-6)
 	require.InDelta(t, 270, page.Correction(), 1e-6)
 }
+
+func TestEraseIntrudersKeepsAccentsAndAscenders(t *testing.T) {
+	picture := func(rows string) *raster.Raster { return grey(9, []byte(strings.ReplaceAll(rows, " ", ""))...) }
+	line := picture("!!~~~~~~! !~~~!!~~! ~~~~~~~~! ~~~~!!~~! ~~~~!!~~! ~~~~~~~~~")
+	line.EraseIntruders(2)
+	require.Equal(t, picture("~~~~~~~~! ~~~~!!~~! ~~~~~~~~! ~~~~!!~~! ~~~~!!~~! ~~~~~~~~~").Pix, line.Pix)
+}

@@ -38,7 +38,7 @@ func Inspect(languages string) (Install, error) {
 		name := language + ".traineddata"
 		data, err := os.ReadFile(filepath.Join(install.DataDir, name))
 		if err != nil {
-			return Install{}, fmt.Errorf("tesseract has no data for the language %q: add it, or change the OCR languages: %w", language, err)
+			return Install{}, fmt.Errorf("tesseract has no data for the language %q: add it, or change ocr.languages: %w", language, err)
 		}
 		install.Files = append(install.Files, models.Describe(name, data))
 	}
