@@ -37,7 +37,8 @@ func Inline(b *flow.Builder, open format.Opener) string {
 	if !c.found {
 		return b.Picture(data.Opener())
 	}
-	return c.text.String()
+	// The space keeps the last word from joining the text that follows the picture.
+	return c.text.String() + " "
 }
 
 // Bitmap serves a device-independent bitmap as a BMP file.
