@@ -77,7 +77,7 @@ func (a *app) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Documents:", []*cobra.Command{a.extract(), a.submit(), a.status(), a.get(), a.export()}},
+		{"Documents:", []*cobra.Command{a.extract(), a.submit(), a.status(), a.get(), a.search(), a.export()}},
 		{"Operating:", []*cobra.Command{a.cancel(), a.reprocess(), a.delete(), a.dlq(), a.token(), a.audit()}},
 		{"Setting up:", []*cobra.Command{a.serve(), a.migrate(), a.models(), a.rules()}},
 	} {

@@ -39,8 +39,9 @@ type client struct {
 	tasks    docmeshv1.TaskServiceClient
 	letters  docmeshv1.DeadLetterServiceClient
 	access   docmeshv1.AccessServiceClient
+	index    docmeshv1.SearchServiceClient
 
-	// reached is set once the gateway has answered, after which its silence is an outage and no wrong address.
+	// reached is set once the gateway has taken a call, after which its silence is an outage and no wrong address.
 	reached atomic.Bool
 	// warnedAt is when the user was last told of an outage, in Unix seconds.
 	warnedAt atomic.Int64
@@ -56,6 +57,7 @@ func (a *app) withClient(work func(ctx context.Context, c *client, args []string
 		}
 		defer conn.Close()
 		c.tasks, c.letters, c.access = docmeshv1.NewTaskServiceClient(conn), docmeshv1.NewDeadLetterServiceClient(conn), docmeshv1.NewAccessServiceClient(conn)
+		c.index = docmeshv1.NewSearchServiceClient(conn)
 		return c.explain(work(metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+loaded.Token), c, args))
 	})
 }
@@ -109,7 +111,7 @@ func (c *client) repeat(ctx context.Context, passes func(error) bool, call func(
 	pauses.InitialInterval, pauses.MaxInterval = 20*time.Millisecond, 2*time.Second
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := call()
-		if err == nil || gateway.Reason(err) != "" {
+		if code := status.Code(err); err == nil || gateway.Reason(err) != "" && code != codes.Unauthenticated && code != codes.PermissionDenied {
 			c.reached.Store(true)
 		}
 		if err != nil && !passes(err) {
