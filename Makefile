@@ -13,8 +13,8 @@ PROTO_BASELINE := .ci/proto-baseline.binpb
 # Starts a recipe line that needs the pinned linters and generators.
 WITH_TOOLS := tools=$$($(STACK) tools) && PATH="$$tools:$$PATH" &&
 
-.PHONY: help run up down env servers build runtime setup test test-servers test-models \
-	lint lint-go lint-proto lint-tool generate proto-baseline bench chaos $(STACK)
+.PHONY: help run up down env servers build runtime setup test test-servers test-models test-browser \
+	lint lint-go lint-proto lint-python lint-tool generate proto-baseline bench chaos $(STACK)
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -45,13 +45,13 @@ setup: $(STACK)
 	@$(STACK) install & servers=$$!; $(STACK) runtime >/dev/null & runtime=$$!; \
 		$(MAKE) build; built=$$?; wait $$servers && wait $$runtime && exit $$built
 
-test: setup test-models ## Run all tests, against throw-away servers
+test: setup test-models test-browser ## Run all tests, against throw-away servers
 	@$(STACK) with-servers $(MAKE) go-test
 
 .PHONY: go-test
 go-test:
 	@all=$$(go list $(PACKAGES)) && status=0 && { \
-		go test -count=1 $$(echo "$$all" | grep -Ev '$(RACE_PACKAGES)') || status=1; \
+		go test -count=1 $(if $(DOCMESH_CORPUS),-tags corpus) $$(echo "$$all" | grep -Ev '$(RACE_PACKAGES)') || status=1; \
 		go test -count=1 -race $$(echo "$$all" | grep -E '$(RACE_PACKAGES)') || status=1; \
 		exit $$status; }
 
@@ -61,8 +61,15 @@ test-servers: $(STACK) ## Start servers for tests run by hand: eval "$(make -s t
 test-models: build $(STACK) ## Install the OCR models that tests and benchmarks use
 	@$(STACK) test-models
 
-lint: lint-proto lint-go ## Check the Go code, the contracts, the generated code and the scripts
-	@$(WITH_TOOLS) shellcheck .ci/run
+# conda-forge has no Chromium, so only the system's package manager can give one.
+test-browser: ## Install Chromium for the console's test, unless there is one
+	@command -v "$${DOCMESH_TEST_CHROMIUM:-chromium}" >/dev/null || { \
+		[ -z "$$DOCMESH_TEST_CHROMIUM" ] && [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get -qq update && \
+		DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends chromium >/dev/null; } || { \
+		echo "The console's test needs a browser: install chromium, or set DOCMESH_TEST_CHROMIUM to the path of a Chromium or Chrome." >&2; exit 1; }
+
+lint: lint-proto lint-go lint-python ## Check the Go code, the contracts, the generated code and the scripts
+	@$(WITH_TOOLS) shellcheck .ci/run tests/clients/curl.sh
 
 # govet is among the linters, with every check of go vet.
 lint-go: $(STACK)
@@ -73,6 +80,13 @@ lint-proto: $(STACK)
 	@$(WITH_TOOLS) fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && cp -R proto "$$fresh" && \
 		(cd "$$fresh/proto" && find . -name '*.pb*.go' -delete && buf generate) && \
 		{ diff -ru proto "$$fresh/proto" || { echo 'The generated code is out of date: run make generate.'; exit 1; }; }
+
+# The stubs are generated for mypy to read, and are not checked themselves.
+lint-python: $(STACK)
+	@python=$$($(STACK) python) && PATH="$$python:$$PATH" && stubs=$$(mktemp -d) && trap 'rm -r "$$stubs"' EXIT && \
+		python -m grpc_tools.protoc -Iproto --mypy_out=quiet:"$$stubs" --mypy_grpc_out=quiet:"$$stubs" proto/docmesh/v1/*.proto && \
+		cd tests/clients/python && ruff check --no-cache && ruff format --no-cache --diff && \
+		MYPYPATH="$$stubs" mypy --cache-dir="$$stubs/cache" .
 
 lint-tool: $(STACK) ## Print the path of the pinned golangci-lint
 	@$(WITH_TOOLS) command -v golangci-lint

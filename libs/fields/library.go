@@ -102,6 +102,12 @@ func (l *Library) Extract(bizType string, doc *document.Document) Result {
 	return rules.extract(doc)
 }
 
+// BizTypes lists the business types that have rules.
+func (l *Library) BizTypes() []string {
+	rules := *l.rules.Load()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(rules)), func(name string) bool { return rules[name] == nil })
+}
+
 // Version changes whenever the rules of bizType do. It is empty when there are none.
 func (l *Library) Version(bizType string) string {
 	if rules := l.rulesOf(bizType); rules != nil {

@@ -27,6 +27,8 @@ import (
 	"github.com/docmesh/docmesh/libs/cache"
 	"github.com/docmesh/docmesh/libs/fields"
 	"github.com/docmesh/docmesh/libs/health"
+	"github.com/docmesh/docmesh/libs/reader"
+	"github.com/docmesh/docmesh/libs/source"
 	"github.com/docmesh/docmesh/libs/store"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
@@ -40,6 +42,9 @@ type Deps struct {
 	Health *health.Monitor
 	Rules  *fields.Library
 	Log    zerolog.Logger
+	// Files and Reader draw page images.
+	Files  *source.Files
+	Reader *reader.Pool
 	// Token has every scope and is not stored, so that the first stored token can be made.
 	Token string
 	// MaxBytes is the size of the largest file.
@@ -57,6 +62,7 @@ type server struct {
 	docmeshv1.UnimplementedDeadLetterServiceServer
 	docmeshv1.UnimplementedAccessServiceServer
 	docmeshv1.UnimplementedSearchServiceServer
+	docmeshv1.UnimplementedConsoleServiceServer
 
 	Deps
 	config  Config
@@ -65,6 +71,8 @@ type server struct {
 	transfers chan struct{}
 	// stopping closes when calls that wait should answer.
 	stopping <-chan struct{}
+
+	lastSurvey lastSurvey
 }
 
 // Run serves until ctx ends, and then lets the calls in progress finish.
@@ -140,6 +148,7 @@ func (s *server) grpcServer() *grpc.Server {
 	docmeshv1.RegisterDeadLetterServiceServer(calls, s)
 	docmeshv1.RegisterAccessServiceServer(calls, s)
 	docmeshv1.RegisterSearchServiceServer(calls, s)
+	docmeshv1.RegisterConsoleServiceServer(calls, s)
 	healthv1.RegisterHealthServer(calls, healthService{server: s})
 	reflection.Register(calls)
 	return calls

@@ -66,6 +66,10 @@ var permissions = map[string]permission{
 	docmeshv1.DeadLetterService_CountDeadLetters_FullMethodName: readers,
 	docmeshv1.DeadLetterService_GetDeadLetter_FullMethodName:    readers,
 
+	docmeshv1.ConsoleService_GetSession_FullMethodName:   anyToken,
+	docmeshv1.ConsoleService_GetPipeline_FullMethodName:  readers,
+	docmeshv1.ConsoleService_GetPageImage_FullMethodName: readers,
+
 	docmeshv1.AccessService_ListTokens_FullMethodName:  admins,
 	docmeshv1.AccessService_ListActions_FullMethodName: admins,
 }

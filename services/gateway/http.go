@@ -24,6 +24,7 @@ import (
 	"github.com/docmesh/docmesh/libs/fault"
 	contracts "github.com/docmesh/docmesh/proto"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
+	"github.com/docmesh/docmesh/services/gateway/console"
 )
 
 const uploadPath = "/v1/documents"
@@ -87,6 +88,7 @@ func (s *server) routes(ctx context.Context, self *grpc.ClientConn) (http.Handle
 				"there is no call %s %s: /v1/openapi.json lists them", r.Method, r.URL.EscapedPath())).Proto())
 		}))
 	routes := http.NewServeMux()
+	console.Mount(routes)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", s.serveReadiness)
 	routes.HandleFunc("GET /v1/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
@@ -108,6 +110,7 @@ func (s *server) routes(ctx context.Context, self *grpc.ClientConn) (http.Handle
 		docmeshv1.RegisterTaskServiceHandler(ctx, api, self),
 		docmeshv1.RegisterDeadLetterServiceHandler(ctx, api, self),
 		docmeshv1.RegisterSearchServiceHandler(ctx, api, self),
+		docmeshv1.RegisterConsoleServiceHandler(ctx, api, self),
 		docmeshv1.RegisterAccessServiceHandler(ctx, api, self))
 }
 

@@ -23,7 +23,10 @@ import (
 func (s *service) work() (run func(context.Context) error, readsFiles bool) {
 	switch s.name {
 	case "gateway":
-		return s.withRules(s.gateway), true
+		// Its workers only draw page images, and start when the first is asked for.
+		const drawers, keepBytes = 2, 1 << 30
+		s.settings.Reader.Workers = min(s.settings.Reader.Workers, drawers)
+		return s.withReader(keepBytes, s.gateway), true
 	case "fetcher":
 		return func(ctx context.Context) error {
 			return fetcher.Run(ctx, s.deps, s.settings.Fetcher, s.bucket, s.settings.Reader.Limits.Bytes)
@@ -45,11 +48,13 @@ func (s *service) work() (run func(context.Context) error, readsFiles bool) {
 	}
 }
 
-func (s *service) gateway(ctx context.Context, rules *fields.Library) error {
-	return gateway.Run(ctx, s.settings.Gateway, gateway.Deps{
-		Store: s.deps.Store, Bucket: s.bucket, Broker: s.deps.Broker, Cache: s.deps.Cache, Health: s.deps.Health, Rules: rules,
-		Log: s.log, Token: s.settings.Token, MaxBytes: s.settings.Reader.Limits.Bytes, Ready: s.deps.Ready,
-	})
+func (s *service) gateway(ctx context.Context, files *source.Files, pool *reader.Pool) error {
+	return s.withRules(func(ctx context.Context, rules *fields.Library) error {
+		return gateway.Run(ctx, s.settings.Gateway, gateway.Deps{
+			Store: s.deps.Store, Bucket: s.bucket, Broker: s.deps.Broker, Cache: s.deps.Cache, Health: s.deps.Health, Rules: rules,
+			Log: s.log, Token: s.settings.Token, MaxBytes: s.settings.Reader.Limits.Bytes, Ready: s.deps.Ready, Files: files, Reader: pool,
+		})
+	})(ctx)
 }
 
 func (s *service) classifier(ctx context.Context, files *source.Files, pool *reader.Pool) error {
