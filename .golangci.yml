@@ -1,6 +1,7 @@
 version: "2"
 
 run:
+  build-tags: [corpus]
   allow-serial-runners: true
 
 linters:

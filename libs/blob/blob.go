@@ -17,11 +17,11 @@ import (
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/secure"
 )
 
 // Config says where the bucket is. Credentials and region come from the AWS SDK's usual sources.
@@ -31,6 +31,7 @@ type Config struct {
 	VirtualHosted    bool          `yaml:"virtual_hosted"    doc:"Put the bucket in the endpoint's host name instead of the path, as some stores require."`
 	InstanceMetadata bool          `yaml:"instance_metadata" doc:"Ask the EC2 instance metadata service for credentials when no other source has them."`
 	StallTimeout     time.Duration `yaml:"stall_timeout"     min:"10ms" doc:"How long a download may go without a byte."`
+	TLS              secure.TLS    `yaml:"tls"`
 }
 
 // DefaultConfig has no bucket.
@@ -38,9 +39,8 @@ func DefaultConfig() Config { return Config{StallTimeout: 30 * time.Second} }
 
 // Bucket is safe for concurrent use.
 type Bucket struct {
-	config    Config
-	client    *s3.Client
-	witnesses witnesses
+	config Config
+	client *s3.Client
 }
 
 // Open prepares a client without contacting the store.
@@ -54,6 +54,7 @@ func Open(ctx context.Context, config Config) (*Bucket, error) {
 	}
 	shared, err := awsconfig.LoadDefaultConfig(ctx,
 		awsconfig.WithEC2IMDSClientEnableState(metadata),
+		awsconfig.WithDefaultRegion("us-east-1"),
 		awsconfig.WithLogger(logging.Nop{}),
 		// The stage runtime does the retrying, and docmesh checks its own hash.
 		awsconfig.WithRetryer(func() aws.Retryer { return aws.NopRetryer{} }),
@@ -65,7 +66,9 @@ func Open(ctx context.Context, config Config) (*Bucket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load the AWS settings: %w", err)
 	}
-	shared.Region = cmp.Or(shared.Region, "us-east-1")
+	if shared, err = config.secured(shared); err != nil {
+		return nil, err
+	}
 	client := s3.NewFromConfig(shared, func(options *s3.Options) {
 		if config.Endpoint != "" {
 			options.BaseEndpoint, options.UsePathStyle = &config.Endpoint, !config.VirtualHosted
@@ -110,25 +113,7 @@ func (b *Bucket) Download(ctx context.Context, key string, maxBytes int64, sink 
 	if size > maxBytes {
 		return Content{}, fault.New(fault.TooLarge, "the file is larger than the limit of %d bytes: split it, or raise reader.limits.bytes", maxBytes)
 	}
-	if size > 0 {
-		b.witnesses.add(key)
-	}
 	return Content{SHA256: hex.EncodeToString(hash.Sum(nil)), Size: size}, nil
-}
-
-// Create makes the bucket if it does not exist, and reports whether it did.
-func (b *Bucket) Create(ctx context.Context) (bool, error) {
-	if err := b.Probe(ctx); errorCode(err) != "NoSuchBucket" {
-		return false, err
-	}
-	input := &s3.CreateBucketInput{Bucket: &b.config.Bucket}
-	if region := b.client.Options().Region; region != "us-east-1" {
-		input.CreateBucketConfiguration = &types.CreateBucketConfiguration{LocationConstraint: types.BucketLocationConstraint(region)}
-	}
-	if _, err := b.client.CreateBucket(ctx, input); err != nil {
-		return false, fmt.Errorf("create bucket %s: %w", b.config.Bucket, err)
-	}
-	return true, nil
 }
 
 func errorCode(err error) string {

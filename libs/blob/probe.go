@@ -4,80 +4,68 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
-	"sync"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/docmesh/docmesh/libs/fault"
 )
 
-// absentKey is never written. Being told so proves the endpoint, the credentials, the bucket,
-// and that a missing file will not look like a refusal.
-const absentKey = "docmesh-probe-never-written"
-
-// A store can know its keys and yet serve no bytes, as when its volumes are down. That is an outage
-// only if several objects that were read before fail together: any one of them may just have gone bad.
 const (
-	minWitnesses = 3
-	maxWitnesses = 5
+	// absentKey is never written. Being told so proves the endpoint, the credentials, the bucket,
+	// and that a missing file will not look like a refusal.
+	absentKey = ".docmesh/absent"
+	// canaryKey names a small object that Create writes. Reading it catches a store that knows
+	// its keys and yet serves no bytes, as when its volumes are down or its encryption key is denied.
+	canaryKey  = ".docmesh/canary"
+	canaryText = "docmesh reads this object to tell an outage from one bad file.\n"
 )
 
 // Probe checks that the bucket can be read.
 func (b *Bucket) Probe(ctx context.Context) error {
-	switch err := b.readFirstByte(ctx, absentKey); {
+	switch err := b.tryToRead(ctx, absentKey); {
 	case errorCode(err) == "AccessDenied":
 		return fmt.Errorf("the credentials need s3:GetObject and s3:ListBucket on bucket %s: %w", b.config.Bucket, err)
 	case err != nil:
 		return fmt.Errorf("bucket %s: %w", b.config.Bucket, err)
 	}
-	keys := b.witnesses.list()
-	if len(keys) < minWitnesses {
-		return nil
+	if err := b.tryToRead(ctx, canaryKey); err != nil {
+		return fmt.Errorf("bucket %s answers but serves no bytes (if only this object is damaged, `docmesh migrate` rewrites it): %w", b.config.Bucket, err)
 	}
-	failures := make(chan error, len(keys))
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	for _, key := range keys {
-		go func() { failures <- b.readFirstByte(ctx, key) }()
-	}
-	var err error
-	for range keys {
-		if err = <-failures; err == nil {
-			return nil
-		}
-	}
-	return fmt.Errorf("bucket %s no longer serves objects that it served before: %w", b.config.Bucket, err)
+	return nil
 }
 
-// readFirstByte counts a missing object as a good answer.
-func (b *Bucket) readFirstByte(ctx context.Context, key string) error {
-	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.config.Bucket, Key: &key, Range: new("bytes=0-0")})
-	if code := errorCode(err); code == "NoSuchKey" || code == "InvalidRange" {
-		return nil
-	}
-	if err != nil {
+// tryToRead counts a missing object as a good answer.
+func (b *Bucket) tryToRead(ctx context.Context, key string) error {
+	if _, err := b.Download(ctx, key, int64(len(canaryText)), io.Discard); fault.From(err) == nil {
 		return err
 	}
-	defer object.Body.Close() //nolint:errcheck // Only read from.
-	_, err = io.Copy(io.Discard, io.LimitReader(object.Body, 2))
-	return err
+	return nil
 }
 
-// witnesses are the keys of the latest objects that were read whole.
-type witnesses struct {
-	mu   sync.Mutex
-	keys []string
-}
-
-func (w *witnesses) add(key string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !slices.Contains(w.keys, key) {
-		w.keys = append(w.keys[max(0, len(w.keys)+1-maxWitnesses):], key)
+// Create makes the bucket if it does not exist, and reports whether it did.
+// It also writes the canary, unless the credentials may only read.
+func (b *Bucket) Create(ctx context.Context) (created bool, err error) {
+	switch err := b.tryToRead(ctx, absentKey); {
+	case errorCode(err) == "NoSuchBucket":
+		input := &s3.CreateBucketInput{Bucket: &b.config.Bucket}
+		if region := b.client.Options().Region; region != "us-east-1" {
+			input.CreateBucketConfiguration = &types.CreateBucketConfiguration{LocationConstraint: types.BucketLocationConstraint(region)}
+		}
+		if _, err := b.client.CreateBucket(ctx, input); err != nil {
+			return false, fmt.Errorf("create bucket %s: %w", b.config.Bucket, err)
+		}
+		created = true
+	case err != nil:
+		return false, fmt.Errorf("bucket %s: %w", b.config.Bucket, err)
 	}
-}
-
-func (w *witnesses) list() []string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Clone(w.keys)
+	if _, err := b.Download(ctx, canaryKey, int64(len(canaryText)), io.Discard); err == nil {
+		return created, nil
+	}
+	_, err = b.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.config.Bucket, Key: new(canaryKey), Body: strings.NewReader(canaryText)})
+	if err != nil && errorCode(err) != "AccessDenied" {
+		return created, fmt.Errorf("write %s to bucket %s: %w", canaryKey, b.config.Bucket, err)
+	}
+	return created, nil
 }

@@ -72,7 +72,7 @@ func (b *Bucket) List(ctx context.Context, prefix, pageToken string) (objects []
 		return nil, "", fmt.Errorf("list the bucket: %w", err)
 	}
 	for _, object := range page.Contents {
-		if key := aws.ToString(object.Key); !strings.HasSuffix(key, "/") {
+		if key := aws.ToString(object.Key); !strings.HasSuffix(key, "/") && key != canaryKey {
 			objects = append(objects, Object{Key: key, ETag: aws.ToString(object.ETag)})
 		}
 	}

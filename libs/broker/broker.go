@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
+
+	"github.com/docmesh/docmesh/libs/secure"
 )
 
 // Config says where Kafka is and what things are called there.
@@ -15,6 +17,9 @@ type Config struct {
 	Groups      Groups `yaml:"groups"`
 	Partitions  int    `yaml:"partitions"  min:"1" doc:"Partitions of each topic that migrate creates: the most replicas that a stage can use."`
 	Replication int    `yaml:"replication" min:"0" doc:"Replicas of each topic that migrate creates; 0 means three, or every broker of a smaller cluster."`
+
+	TLS  secure.TLS `yaml:"tls"`
+	SASL SASL       `yaml:"sasl"`
 }
 
 // Topics names the topics.
@@ -56,6 +61,7 @@ func DefaultConfig() Config {
 			RetryScheduler: "docmesh-retry-scheduler", DLQArchiver: "docmesh-dlq-archiver",
 		},
 		Partitions: 12,
+		SASL:       SASL{Mechanism: noSASL},
 	}
 }
 
@@ -104,5 +110,5 @@ func (c Config) Client(own kafka.ConfigMap) (*kafka.ConfigMap, error) {
 	// librdkafka would write plain text to standard error at every failed connection.
 	// Its errors arrive as events too, and the health monitor reports an outage.
 	own["log_level"] = 0
-	return &own, nil
+	return &own, c.addSecurity(own)
 }

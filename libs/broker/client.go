@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -17,6 +16,7 @@ type Client struct {
 	admin    *kafka.AdminClient
 	// lastError is librdkafka's latest complaint, which names the cause where a time-out does not.
 	lastError atomic.Pointer[kafka.Error]
+	stuck     stuckPublishes
 	broken    chan error
 	drained   chan struct{}
 }
@@ -88,31 +88,4 @@ func (c *Client) Close() {
 	c.admin.Close()
 	c.producer.Close()
 	<-c.drained
-}
-
-// Publish sends records, in order within each key, and waits until the broker has acknowledged them all.
-// It waits through an outage. If ctx ends first, they may still arrive.
-func (c *Client) Publish(ctx context.Context, records ...Record) error {
-	reports := make(chan kafka.Event, len(records))
-	for _, record := range records {
-		err := c.producer.Produce(&kafka.Message{
-			TopicPartition: kafka.TopicPartition{Topic: &record.Topic, Partition: kafka.PartitionAny},
-			Key:            record.Key, Value: record.Value, Headers: record.Headers,
-		}, reports)
-		if err != nil {
-			return fmt.Errorf("publish to %s: %w", record.Topic, err)
-		}
-	}
-	var failure error
-	for range records {
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("wait for Kafka's acknowledgement: %w", ctx.Err())
-		case event := <-reports:
-			if report, ok := event.(*kafka.Message); ok && report.TopicPartition.Error != nil {
-				failure = cmp.Or(failure, fmt.Errorf("publish to %s: %w", *report.TopicPartition.Topic, report.TopicPartition.Error))
-			}
-		}
-	}
-	return failure
 }

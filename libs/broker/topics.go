@@ -11,10 +11,10 @@ import (
 	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
 )
 
-// Probe checks that the cluster answers and that every topic exists.
+// Probe checks that the cluster answers, that every topic exists, and that no publish is stuck.
 func (c *Client) Probe(ctx context.Context) error {
 	_, err := c.describe(ctx, c.config.Topics.All())
-	return err
+	return cmp.Or(err, c.stuck.cause())
 }
 
 func (c *Client) describe(ctx context.Context, topics []string) ([]kafka.TopicDescription, error) {
@@ -49,9 +49,10 @@ func timeLeft(ctx context.Context, most time.Duration) time.Duration {
 
 func (c *Client) unreachable(err error) error {
 	if cause := c.lastError.Load(); cause != nil {
-		err = *cause
+		return fmt.Errorf("no answer from %s: %w", c.config.Brokers, *cause)
 	}
-	return fmt.Errorf("no answer from %s: %w", c.config.Brokers, err)
+	// A broker that wants TLS or a login just hangs up, which librdkafka does not report.
+	return fmt.Errorf("no answer from %s (check the address, and whether it needs kafka.tls or kafka.sasl): %w", c.config.Brokers, err)
 }
 
 // CreateTopics creates the topics that are missing, and returns their names.

@@ -83,3 +83,12 @@ func (l *Link) Mend() {
 	defer l.mu.Unlock()
 	l.whole, l.cut = context.WithCancel(context.Background())
 }
+
+// FreeAddress returns a loopback address that nothing listened on a moment ago.
+func FreeAddress(tb testing.TB) string {
+	tb.Helper()
+	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(tb, err)
+	require.NoError(tb, listener.Close())
+	return listener.Addr().String()
+}

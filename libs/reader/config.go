@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/docmesh/docmesh/libs/native"
 	"github.com/docmesh/docmesh/libs/ocr/engines"
 	"github.com/docmesh/docmesh/libs/parsers/format"
 )
@@ -68,7 +69,7 @@ func (c Config) Validate() error {
 
 // ParserVersion changes whenever Parse could give another result for the same input.
 func ParserVersion(config Config) string {
-	return digest(programDigest(), config.Limits)
+	return digest(codeDigest(), config.Limits, config.MemoryBytes, config.ParseTimeout)
 }
 
 // OCRVersion changes whenever Recognise could give another result for the same input and scan.
@@ -85,21 +86,24 @@ func digest(parts ...any) string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// programDigest covers every parser and library, with no number that someone must remember to raise.
-// A program that cannot read itself gets a random digest, and so reuses nobody else's work.
-var programDigest = sync.OnceValue(func() string {
-	path, err := executable()
+// codeDigest covers the program and PDFium, with no number that someone must remember to raise.
+var codeDigest = sync.OnceValue(func() string {
+	return digestFile(executable()) + digestFile(native.Find("lib/libpdfium.so"))
+})
+
+// digestFile gives a file that it cannot read a random digest, so that nobody else's work is reused.
+func digestFile(path string, err error) string {
 	if err != nil {
 		return rand.Text()
 	}
-	program, err := os.Open(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return rand.Text()
 	}
-	defer program.Close()
+	defer file.Close()
 	hash := sha256.New()
-	if _, err := io.Copy(hash, program); err != nil {
+	if _, err := io.Copy(hash, file); err != nil {
 		return rand.Text()
 	}
 	return string(hash.Sum(nil))
-})
+}

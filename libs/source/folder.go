@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -39,6 +40,17 @@ func newFolder() (*folder, error) {
 		return nil, err
 	}
 	return own, os.WriteFile(filepath.Join(path, lockedMark), nil, 0o600)
+}
+
+// Probe checks that the temporary folder takes a file, so that a full disk is not blamed on the documents.
+func Probe(context.Context) error {
+	file, err := os.CreateTemp("", "docmesh-probe-*")
+	if err != nil {
+		return err
+	}
+	removeErr := os.Remove(file.Name())
+	_, err = file.Write(make([]byte, 256<<10))
+	return errors.Join(err, removeErr, file.Close())
 }
 
 func lockFolder(path string) (*folder, error) {

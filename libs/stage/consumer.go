@@ -51,6 +51,7 @@ func newConsumer(working context.Context, deps Deps, subscription broker.Subscri
 		"heartbeat.interval.ms":      int(min(settings.SessionTimeout/3, time.Second).Milliseconds()),
 		"max.poll.interval.ms":       int(settings.MaxPollInterval.Milliseconds()),
 		"fetch.wait.max.ms":          int(settings.FetchWait.Milliseconds()),
+		"max.partition.fetch.bytes":  min(1<<20, config.MaxMessages<<10),
 		"fetch.max.bytes":            8 << 20,
 		"queued.max.messages.kbytes": 8 << 10,
 		"queued.min.messages":        10_000,
@@ -141,7 +142,8 @@ func (c *consumer) applyBackPressure(ctx context.Context) error {
 	for topic, load := range c.loads {
 		pause := load.reaches(c.config, 0.5)
 		if !load.paused {
-			pause = load.reaches(c.config, 1) && !c.awaitRoom(ctx, load)
+			// Topics share one prefetch queue, so waiting for one would leave the others' messages behind its backlog.
+			pause = load.reaches(c.config, 1) && (len(c.loads) > 1 || !c.awaitRoom(ctx, load))
 		}
 		if pause != load.paused {
 			load.paused = pause

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/rs/zerolog"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/docmesh/docmesh/libs/broker"
@@ -33,7 +34,11 @@ func (s *stage[T]) fail(message *Message[T], err error, start time.Time) {
 	case next.failure != nil:
 		s.deadLetter(message, next.failure)
 	default:
-		s.noteAttempt(message, err)
+		level := zerolog.DebugLevel
+		if s.handler.Terminal {
+			level = zerolog.WarnLevel // The message may never get a line of its own.
+		}
+		s.noteAttempt(level, message, err)
 		// While it waits, the message counts only by its bytes, so that a run of failures holds up no other work.
 		message.ticket.load.add(-1, 0)
 		s.goroutines.Go(func() {

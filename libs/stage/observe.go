@@ -101,13 +101,8 @@ func (s *stage[T]) close(message *Message[T], left outcome) {
 	message.span.End()
 }
 
-// noteAttempt records a failure that will be tried again in process. That of a terminal stage
-// is a warning, since its message may never get a line of its own.
-func (s *stage[T]) noteAttempt(message *Message[T], err error) {
-	level := zerolog.DebugLevel
-	if s.handler.Terminal {
-		level = zerolog.WarnLevel
-	}
+// noteAttempt records a failure that will be tried again in process.
+func (s *stage[T]) noteAttempt(level zerolog.Level, message *Message[T], err error) {
 	s.line(level, message).Err(err).Msg("attempt failed")
 	message.span.RecordError(err)
 }

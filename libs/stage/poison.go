@@ -23,8 +23,8 @@ func (s *stage[T]) watched(ctx context.Context, batch []*Message[T]) (handled []
 		return batch, results, err
 	}
 
-	s.alone.RLock()
-	defer s.alone.RUnlock()
+	s.Alone.RLock()
+	defer s.Alone.RUnlock()
 	for i, starts := range s.Cache.Add(ctx, 1, s.counters("starts", batch...)...) {
 		if starts > int64(s.Policy.SuspectAfter) {
 			batch[i].suspect = true
@@ -42,8 +42,8 @@ func (s *stage[T]) watched(ctx context.Context, batch []*Message[T]) (handled []
 }
 
 func (s *stage[T]) runAlone(ctx context.Context, message *Message[T]) ([]Result, error) {
-	s.alone.Lock()
-	defer s.alone.Unlock()
+	s.Alone.Lock()
+	defer s.Alone.Unlock()
 	counter := s.counters("alone", message)
 	if deaths := s.Cache.Add(ctx, 1, counter...)[0] - 1; deaths >= int64(s.Policy.DeathsAlone) {
 		message.history.triedAgain = true

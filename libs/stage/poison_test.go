@@ -42,7 +42,7 @@ func runDoomed(text string) {
 	deps := usualDeps(kafka, nil)
 	deps.Log = zerolog.New(os.Stdout)
 	deps.Consumer.SessionTimeout, deps.Policy.SuspectAfter, deps.Policy.DeathsAlone = 6*time.Second, 1, 2
-	panic(runStage(context.Background(), deps, settings.Redis, usualConfig(), each(func(ctx context.Context, m *message) error {
+	panic(runStage(context.Background(), deps, settings.Redis, settings.Kafka.Route().Fetcher, usualConfig(), each(func(ctx context.Context, m *message) error {
 		health.Sleep(ctx, 500*time.Millisecond)
 		if m.Body == "poison" {
 			os.Exit(doomedExit)

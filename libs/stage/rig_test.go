@@ -48,6 +48,8 @@ type rig struct {
 	redis  cache.Config
 	config stage.Config
 	deps   stage.Deps
+
+	subscription broker.Subscription
 	// down makes the probe fail.
 	down atomic.Bool
 	log  logLines
@@ -57,7 +59,7 @@ func setup(t *testing.T) *rig {
 	t.Helper()
 	t.Parallel()
 	r := &rig{t: t, kafka: pipetest.Kafka(t), db: pipetest.Postgres(t), redis: pipetest.Redis(t), config: usualConfig()}
-	r.deps = usualDeps(r.kafka, r.db.Store)
+	r.deps, r.subscription = usualDeps(r.kafka, r.db.Store), r.kafka.Config().Route().Fetcher
 	return r
 }
 
@@ -85,7 +87,7 @@ func each(handle func(context.Context, *message) error) handler {
 	return handler{Handle: stage.Each(func(ctx context.Context, m *message) stage.Result { return stage.Result{Err: handle(ctx, m)} })}
 }
 
-func runStage(ctx context.Context, deps stage.Deps, redis cache.Config, config stage.Config, h handler, probe func(context.Context) error) error {
+func runStage(ctx context.Context, deps stage.Deps, redis cache.Config, subscription broker.Subscription, config stage.Config, h handler, probe func(context.Context) error) error {
 	var err error
 	if deps.Cache, err = cache.Open(redis, deps.Log); err != nil {
 		return err
@@ -100,8 +102,8 @@ func runStage(ctx context.Context, deps stage.Deps, redis cache.Config, config s
 	defer monitor.Wait()
 	defer stop()
 	monitor.Go(func() { _ = deps.Health.Run(monitoring) })
-	h.Decode = decodeID
-	return stage.Run(ctx, deps, deps.Broker.Config().Route().Fetcher, config, h)
+	h.Decode, deps.Alone = decodeID, &sync.RWMutex{}
+	return stage.Run(ctx, deps, subscription, config, h)
 }
 
 // start runs a replica, and returns a function that stops it in order.
@@ -111,7 +113,7 @@ func (r *rig) start(h handler) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var replica sync.WaitGroup
 	replica.Go(func() {
-		assert.NoError(r.t, runStage(ctx, deps, r.redis, r.config, h, func(context.Context) error {
+		assert.NoError(r.t, runStage(ctx, deps, r.redis, r.subscription, r.config, h, func(context.Context) error {
 			if r.down.Load() {
 				return errors.New("access denied")
 			}
@@ -148,7 +150,7 @@ func ids(count int) (ids []string) {
 
 func (r *rig) lag() (lag int64) {
 	r.t.Helper()
-	positions, err := r.kafka.Positions(r.t.Context(), r.kafka.Config().Route().Fetcher)
+	positions, err := r.kafka.Positions(r.t.Context(), r.subscription)
 	require.NoError(r.t, err)
 	for _, position := range positions {
 		lag += position.End - position.Next

@@ -28,6 +28,9 @@ type Deps struct {
 	Health   *health.Monitor
 	Log      zerolog.Logger
 	Metrics  prometheus.Registerer
+	// Alone is held for reading by ordinary work, and for writing by a suspect.
+	// The stages of one process share it, since they die together.
+	Alone *sync.RWMutex
 	// Ready is called once the stage has subscribed.
 	Ready func()
 }
@@ -85,8 +88,6 @@ type stage[T any] struct {
 
 	// arrivals holds messages for Admit, and work for Handle.
 	arrivals, work *queue[*Message[T]]
-	// alone is held for reading by ordinary work, and for writing by a suspect.
-	alone sync.RWMutex
 	// goroutines counts everything that must end before Run returns.
 	goroutines sync.WaitGroup
 }

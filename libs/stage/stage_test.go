@@ -106,6 +106,22 @@ func TestBackPressureBoundsWhatIsHeldAndLosesNothing(t *testing.T) {
 	}
 }
 
+func TestABacklogInOneTopicDoesNotHoldUpTheOther(t *testing.T) {
+	r := setup(t)
+	urgent := r.kafka.Config().Topics.OCR
+	r.subscription.Topics, r.config.MaxMessages = append(r.subscription.Topics, urgent), 16
+	r.send("", ids(3000)...)
+	r.start(each(func(ctx context.Context, _ *message) error {
+		health.Sleep(ctx, 40*time.Millisecond)
+		return nil
+	}))
+	r.awaitOutcomes("done", 50)
+	require.NoError(t, r.kafka.Publish(t.Context(), broker.Record{Topic: urgent, Value: []byte("urgent")}))
+	before := len(r.log.where("outcome", "done"))
+	pipetest.Await(t, "the urgent message is done", func() bool { return len(r.log.where("task_id", "urgent")) == 1 })
+	assert.Less(t, len(r.log.where("outcome", "done"))-before, 1000)
+}
+
 func TestShutdownFinishesAndCommitsRunningWorkOnly(t *testing.T) {
 	r := setup(t)
 	r.config.Workers = 1

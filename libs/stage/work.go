@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rs/zerolog"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/docmesh/docmesh/libs/fault"
@@ -136,7 +137,9 @@ func (s *stage[T]) admitLoop(ctx context.Context) {
 }
 
 // admit keeps offset order, so unlike a worker it waits out each failure before it goes on.
+// It gives up on a message only for a named cause: a message that is not admitted has no run to retry.
 func (s *stage[T]) admit(ctx context.Context, batch []*Message[T]) {
+	var waited history
 	for len(batch) > 0 && s.Health.Wait(ctx) == nil {
 		var (
 			start = time.Now()
@@ -161,14 +164,12 @@ func (s *stage[T]) admit(ctx context.Context, batch []*Message[T]) {
 				s.admit(ctx, batch[i:i+1])
 			}
 			return
+		case !couldBeOutage(err):
+			s.admitted(batch[0], Result{Err: err})
+			return
 		default:
-			message := batch[0]
-			next := s.Policy.decide(err, &message.history, scope{})
-			if next.failure != nil {
-				s.settleAside(message, func() { s.deadLetter(message, next.failure) })
-				return
-			}
-			health.Sleep(message.ctx, next.delay)
+			s.noteAttempt(zerolog.WarnLevel, batch[0], err)
+			health.Sleep(batch[0].ctx, s.Policy.decide(err, &waited, scope{terminal: true}).delay)
 		}
 	}
 }

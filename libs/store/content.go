@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -12,7 +13,14 @@ import (
 
 // A stored document is an outline in its task's row, and a row for each page with the text in the open.
 
-func splitDocument(taskID string, doc *document.Document) (outline []byte, pages [][]any, err error) {
+type pageRow struct {
+	taskID       string
+	number       int
+	source, text string
+	layout       []byte
+}
+
+func splitDocument(taskID string, doc *document.Document) (outline []byte, pages []pageRow, err error) {
 	bare := *doc
 	bare.Pages = nil
 	if outline, err = document.Pack(&bare); err != nil {
@@ -25,7 +33,7 @@ func splitDocument(taskID string, doc *document.Document) (outline []byte, pages
 		if err != nil {
 			return nil, nil, err
 		}
-		pages = append(pages, []any{taskID, page.Number, string(page.Source), text, layout})
+		pages = append(pages, pageRow{taskID, page.Number, string(page.Source), text, layout})
 	}
 	return outline, pages, nil
 }
@@ -57,7 +65,7 @@ func joinDocument(outline []byte, texts []string, layouts [][]byte) (*document.D
 func replacePages(ctx context.Context, tx pgx.Tx, endings []encodedEnding) error {
 	var (
 		outdated []string
-		pages    [][]any
+		pages    []pageRow
 	)
 	for _, ending := range endings {
 		if ending.Status.HasText() && ending.task.Status.HasText() {
@@ -70,11 +78,20 @@ func replacePages(ctx context.Context, tx pgx.Tx, endings []encodedEnding) error
 			return err
 		}
 	}
-	if len(pages) == 0 {
-		return nil
+	// Not COPY: a client that froze during one would not count as idle, and so would keep its locks.
+	const pagesAtOnce = 250
+	for some := range slices.Chunk(pages, pagesAtOnce) {
+		_, err := tx.Exec(ctx, `
+			INSERT INTO docmesh_page (task_id, number, source, text, layout)
+			SELECT * FROM unnest($1::text[], $2::int[], $3::text[], $4::text[], $5::bytea[])`,
+			column(some, func(p pageRow) string { return p.taskID }), column(some, func(p pageRow) int { return p.number }),
+			column(some, func(p pageRow) string { return p.source }), column(some, func(p pageRow) string { return p.text }),
+			column(some, func(p pageRow) []byte { return p.layout }))
+		if err != nil {
+			return err
+		}
 	}
-	_, err := tx.CopyFrom(ctx, pgx.Identifier{"docmesh_page"}, []string{"task_id", "number", "source", "text", "layout"}, pgx.CopyFromRows(pages))
-	return err
+	return nil
 }
 
 // Component is a part of the pipeline whose version decides whether finished work can be reused.

@@ -35,7 +35,7 @@ func (s *Store) End(ctx context.Context, endings []Ending) (stored []bool, err e
 			return nil, err
 		}
 	}
-	return stored, s.transact(ctx, "store results", func(tx pgx.Tx) error {
+	err = s.transact(ctx, "store results", func(tx pgx.Tx) error {
 		tasks, err := lockTasks(ctx, tx, column(endings, func(e Ending) string { return e.Run.TaskID }))
 		if err != nil {
 			return err
@@ -43,6 +43,7 @@ func (s *Store) End(ctx context.Context, endings []Ending) (stored []bool, err e
 		stored, err = end(ctx, tx, tasks, encoded)
 		return err
 	})
+	return stored, err
 }
 
 // encodedEnding is ready to write: the slow work is done before any lock is taken.
@@ -50,7 +51,7 @@ type encodedEnding struct {
 	Ending
 	summary []byte
 	outline []byte
-	pages   [][]any
+	pages   []pageRow
 	task    *lockedTask
 }
 

@@ -71,10 +71,11 @@ func (s *Store) Probe(ctx context.Context) error {
 	}
 	defer conn.Close(ctx) //nolint:errcheck // The answer is already known.
 
-	// The update matches no row, yet fails on a read-only server or without the privilege.
+	// A real commit also fails on a read-only server, and waits on a synchronous standby that is gone.
 	var version int
 	err = conn.QueryRow(ctx, fmt.Sprintf(`
-		WITH writable AS (UPDATE %[1]s.docmesh_task SET run = run WHERE false)
+		WITH written AS (
+			INSERT INTO %[1]s.docmesh_component VALUES ('probe', '') ON CONFLICT (name) DO UPDATE SET version = '')
 		SELECT coalesce(max(version_id), 0) FROM %[1]s.docmesh_migration`,
 		pgx.Identifier{s.schema}.Sanitize()), pgx.QueryExecModeSimpleProtocol).Scan(&version)
 	if failure, ok := errors.AsType[*pgconn.PgError](err); err != nil && (!ok || failure.Code != undefinedTable) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -81,10 +82,10 @@ func idOf(task *lockedTask) string { return task.TaskID }
 func (s *Store) Cancel(ctx context.Context, ids []string, order Order) ([]Change, error) {
 	return s.operate(ctx, "cancel tasks", ids, order,
 		func(task *lockedTask) string {
-			if !task.Running {
-				return "it has ended already"
+			if task.Running {
+				return ""
 			}
-			return ""
+			return cmp.Or(restartObstacle(task), "it has ended already")
 		},
 		func(tx pgx.Tx, tasks map[string]*lockedTask, chosen []*lockedTask) error {
 			return cancel(ctx, tx, tasks, chosen, order)
@@ -152,7 +153,7 @@ func restartObstacle(task *lockedTask) string {
 	case task.Running:
 		return "it is still running"
 	case task.InLine:
-		return "it waits for an earlier task of its order key"
+		return "its work is done, and it waits for an earlier task of its order key"
 	default:
 		return ""
 	}

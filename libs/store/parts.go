@@ -43,7 +43,7 @@ type Unit struct {
 // AddParts keeps the parts of current runs, and returns the plans among theirs that are now whole.
 // The tasks' locks make sure that, of two writers with a plan's last two parts, one sees it whole.
 func (s *Store) AddParts(ctx context.Context, parts []*docmeshv1.Part) (whole []Plan, err error) {
-	return whole, s.transact(ctx, "store parts", func(tx pgx.Tx) error {
+	err = s.transact(ctx, "store parts", func(tx pgx.Tx) error {
 		tasks, err := lockTasks(ctx, tx, column(parts, func(p *docmeshv1.Part) string { return p.GetRun().GetTaskId() }))
 		if err != nil {
 			return err
@@ -83,6 +83,7 @@ func (s *Store) AddParts(ctx context.Context, parts []*docmeshv1.Part) (whole []
 		}
 		return tx.SendBatch(ctx, &batch).Close()
 	})
+	return whole, err
 }
 
 // wholeUnits picks, for each unit of a plan, one attempt whose slices have all arrived.

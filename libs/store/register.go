@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/task"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
@@ -66,7 +69,7 @@ func (s *Store) Accept(ctx context.Context, submissions []Submission) error {
 // Register judges records, which must be in offset order, and gives each new task its place in its order key's line.
 func (s *Store) Register(ctx context.Context, arrivals []Arrival) ([]Admission, error) {
 	admissions := make([]Admission, len(arrivals))
-	return admissions, s.transact(ctx, "register tasks", func(tx pgx.Tx) error {
+	err := s.transact(ctx, "register tasks", func(tx pgx.Tx) error {
 		known := map[string]*registered{}
 		var batch pgx.Batch
 		batch.Queue(lockKeys(`SELECT unnest($1::bytea[])`), column(arrivals, func(a Arrival) []byte { return a.OrderKey }))
@@ -101,6 +104,11 @@ func (s *Store) Register(ctx context.Context, arrivals []Arrival) ([]Admission, 
 		}
 		return claim(ctx, tx, claims)
 	})
+	// These classes of SQLSTATE are caused by a value: bad data, a broken constraint, a limit.
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"22", "23", "54"}, failure.Code[:2]) {
+		return nil, fault.New(fault.InvalidTask, "PostgreSQL cannot store this task: %s", failure.Message)
+	}
+	return admissions, err
 }
 
 // queueInsert adds the tasks that do not exist yet; of several submissions of one task, the first counts.

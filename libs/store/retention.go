@@ -10,7 +10,7 @@ import (
 
 // Retention says how long things are kept; 0 is for ever. Parts, retries and the outbox clear themselves.
 type Retention struct {
-	Results       time.Duration `yaml:"results"        min:"0s" doc:"How long an ended task keeps its row, text and fields; 0 is for ever."`
+	Results       time.Duration `yaml:"results"        min:"0s" doc:"How long an ended task keeps its row, text, fields and dead letters; 0 is for ever."`
 	Events        time.Duration `yaml:"events"         min:"0s" doc:"How long a line of a timeline is kept; 0 is for ever."`
 	OpenLetters   time.Duration `yaml:"open_letters"   min:"0s" doc:"How long a dead letter that nobody has dealt with is kept; 0 is for ever."`
 	ClosedLetters time.Duration `yaml:"closed_letters" min:"0s" doc:"How long a dead letter is kept after it was replayed or discarded; 0 is for ever."`
@@ -48,7 +48,7 @@ func (s *Store) Expire(ctx context.Context, retention Retention, limit int) (mor
 	if retention.Results == 0 {
 		return more, nil
 	}
-	return more, s.transact(ctx, "expire results", func(tx pgx.Tx) error {
+	err = s.transact(ctx, "expire results", func(tx pgx.Tx) error {
 		ids, err := collect(ctx, tx, pgx.RowTo[string], `
 			SELECT task_id FROM docmesh_task
 			WHERE created_at < now() - $1::interval AND finished_at < now() - $1::interval AND NOT running AND deleted_at IS NULL
@@ -59,6 +59,7 @@ func (s *Store) Expire(ctx context.Context, retention Retention, limit int) (mor
 		more = more || len(ids) == limit
 		return entomb(ctx, tx, ids)
 	})
+	return more, err
 }
 
 // entomb removes all that is stored about tasks but their ids. The caller has locked them, and their runs have ended.

@@ -62,7 +62,7 @@ type Due struct {
 // SendDue hands send the messages that are due, and clears them once it returns nil.
 // It returns how many it cleared. Several callers share the work.
 func (s *Store) SendDue(ctx context.Context, limit int, send func([]Due) error) (cleared int, err error) {
-	return cleared, s.transact(ctx, "send retries", func(tx pgx.Tx) error {
+	err = s.transact(ctx, "send retries", func(tx pgx.Tx) error {
 		due, err := collect(ctx, tx, scanDue, `
 			WITH due AS (
 				DELETE FROM docmesh_retry WHERE id = ANY(ARRAY(
@@ -87,6 +87,7 @@ func (s *Store) SendDue(ctx context.Context, limit int, send func([]Due) error) 
 			column(due, func(d Due) string { return d.Run.TaskID }))
 		return err
 	})
+	return cleared, err
 }
 
 func scanDue(row pgx.CollectableRow) (Due, error) {
@@ -113,7 +114,8 @@ func (s *Store) Stalled(ctx context.Context, age time.Duration) (cutoff time.Tim
 }
 
 // Recover schedules up to limit of the tasks that Stalled found to start again from the fetcher, in the same run.
-// The caller has shown that no message can still finish them.
+// The caller has shown that no message can still finish them. A task that is lost again and again,
+// as when a stage refuses its messages, waits longer each time, up to 17 hours.
 func (s *Store) Recover(ctx context.Context, cutoff time.Time, limit int) (int, error) {
 	tag, err := s.pool.Exec(ctx, `
 		WITH lost AS (
@@ -121,7 +123,11 @@ func (s *Store) Recover(ctx context.Context, cutoff time.Time, limit int) (int, 
 			WHERE task_id = ANY(ARRAY(SELECT task_id FROM docmesh_task WHERE `+stalled+` ORDER BY sent_at LIMIT $2 FOR UPDATE SKIP LOCKED))
 			RETURNING task_id, run, created_at
 		), scheduled AS (
-			INSERT INTO docmesh_retry (due_at, task_id, run) SELECT created_at, task_id, run FROM lost
+			INSERT INTO docmesh_retry (due_at, task_id, run)
+			SELECT CASE WHEN earlier = 0 THEN created_at ELSE now() + interval '1 minute' * 4 ^ least(earlier - 1, 5) END, task_id, run
+			FROM lost, LATERAL (
+				SELECT count(*) AS earlier FROM docmesh_event e WHERE e.task_id = lost.task_id AND e.run = lost.run AND kind = 'recovered'
+			) AS history
 		)
 		INSERT INTO docmesh_event (task_id, run, actor, kind, detail)
 		SELECT task_id, run, 'retry-scheduler', 'recovered', 'no message in Kafka can finish it, so it is sent again' FROM lost`,

@@ -8,12 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sys/unix"
+
+	"github.com/docmesh/docmesh/libs/secure"
 )
 
 // Config says where the database is.
@@ -22,6 +25,7 @@ type Config struct {
 	Schema      string        `yaml:"schema"       doc:"SQL schema that holds docmesh's tables and views."`
 	Connections int32         `yaml:"connections"  min:"2"  doc:"Most connections for each service."`
 	IdleTimeout time.Duration `yaml:"idle_timeout" min:"1s" doc:"How long a frozen service may keep its locks before the server ends its transaction."`
+	TLS         secure.TLS    `yaml:"tls"`
 }
 
 // DefaultConfig has no URL: docmesh never guesses at a database.
@@ -44,9 +48,12 @@ func Open(config Config) (*Store, error) {
 		return nil, errors.New("setting postgres.url (DOCMESH_POSTGRES_URL) is not set")
 	}
 	poolConfig, err := pgxpool.ParseConfig(config.URL)
-	if err != nil {
+	if err != nil || secure.SpillsPassword(config.URL) || strings.Contains(poolConfig.ConnConfig.Host, "@") {
 		// The parser's own error can quote the password.
-		return nil, errors.New("setting postgres.url (DOCMESH_POSTGRES_URL) is not valid: want postgres://user:password@host:port/database, with readable certificate files if it names any")
+		return nil, errors.New("setting postgres.url (DOCMESH_POSTGRES_URL) is not valid: want postgres://user:password@host:port/database, with any @ / ? # or % in the password percent-encoded, and readable certificate files if it names any")
+	}
+	if err := requireTLS(&poolConfig.ConnConfig.Config, config.TLS); err != nil {
+		return nil, err
 	}
 	poolConfig.MaxConns = config.Connections
 	// A server that ran out of connections gets them back while the services pause.

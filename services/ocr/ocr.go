@@ -108,7 +108,9 @@ func (s service) recognise(ctx context.Context, file *docmeshv1.File, scans []do
 			return err
 		}
 		for i, page := range recognised {
-			pages[places[i]] = page
+			if pages[places[i]] = page; page.Failure != nil {
+				continue
+			}
 			packed, err := document.Pack(&document.Document{Pages: recognised[i : i+1]})
 			if err != nil {
 				return err

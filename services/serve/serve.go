@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -38,8 +39,9 @@ func Run(ctx context.Context, config settings.Settings, names ...string) error {
 
 	group, running := errgroup.WithContext(ctx)
 	services := make([]*service, len(names))
+	var alone sync.RWMutex
 	for i, name := range names {
-		services[i] = &service{name: name, settings: config, log: log.With().Str("service", name).Logger(), metrics: metrics}
+		services[i] = &service{name: name, settings: config, log: log.With().Str("service", name).Logger(), metrics: metrics, alone: &alone}
 	}
 	group.Go(func() error { return serveAdmin(running, config.Admin, log, metrics, services) })
 	for _, service := range services {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -14,18 +15,20 @@ import (
 	"github.com/docmesh/docmesh/libs/broker"
 	"github.com/docmesh/docmesh/libs/cache"
 	"github.com/docmesh/docmesh/libs/health"
+	"github.com/docmesh/docmesh/libs/source"
 	"github.com/docmesh/docmesh/libs/stage"
 	"github.com/docmesh/docmesh/libs/store"
 	"github.com/docmesh/docmesh/services/settings"
 )
 
-// service is one service's connections and state. Services in one process share none of them,
+// service is one service's connections and state. Services in one process share no connection,
 // so that they behave as they do apart.
 type service struct {
 	name     string
 	settings settings.Settings
 	log      zerolog.Logger
 	metrics  prometheus.Registerer
+	alone    *sync.RWMutex
 
 	deps   stage.Deps
 	bucket *blob.Bucket
@@ -78,11 +81,14 @@ func (s *service) connectAndRun(ctx context.Context) error {
 		}
 		dependencies = append(dependencies, health.Dependency{Name: "S3", Probe: s.bucket.Probe})
 	}
+	if s.name == "classifier" || s.name == "ocr" {
+		dependencies = append(dependencies, health.Dependency{Name: "the temporary folder", Probe: source.Probe})
+	}
 	monitor := health.NewMonitor(config.Probe, s.log, dependencies...)
 	s.monitor.Store(monitor)
 	s.deps = stage.Deps{
 		Consumer: config.Consumer, Policy: config.Retry, Broker: kafka, Store: database, Cache: redis,
-		Health: monitor, Log: s.log, Metrics: s.metrics,
+		Health: monitor, Alone: s.alone, Log: s.log, Metrics: s.metrics,
 		Ready: func() {
 			s.started.Store(true)
 			s.log.Info().Msg("started")

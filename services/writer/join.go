@@ -1,7 +1,9 @@
 package writer
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -11,10 +13,14 @@ import (
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
 
-// whole is every unit of a run's document, the parse first.
+// errEnded means that another writer finished a document first, and has cleared its parts.
+var errEnded = errors.New("the run has ended")
+
+// whole is a run whose document has arrived in full: in units, the parse first, or in the table under plan.
 type whole struct {
 	run   store.Run
 	units []store.Unit
+	plan  store.Plan
 	// events are the timeline's lines for parts that were never stored.
 	events []store.Event
 }
@@ -40,34 +46,32 @@ func (w writer) gather(ctx context.Context, parts []*docmeshv1.Part) ([]whole, e
 		return wholes, nil
 	}
 	plans, err := w.Store.AddParts(ctx, partial)
-	if err != nil {
-		return nil, err
-	}
 	for _, plan := range plans {
-		units, err := w.Store.Units(ctx, plan)
-		if err != nil {
-			return nil, err
-		}
-		if len(units) > 0 {
-			wholes = append(wholes, whole{run: plan.Run, units: units})
-		}
+		wholes = append(wholes, whole{run: plan.Run, plan: plan})
 	}
-	return wholes, nil
+	return wholes, err
 }
 
 // join puts the recognised pages into the parse.
-func (w whole) join() (*document.Document, result.Versions, error) {
-	parse := w.units[0]
+func (w writer) join(ctx context.Context, whole whole) (*document.Document, result.Versions, error) {
+	units := whole.units
+	if units == nil {
+		var err error
+		if units, err = w.Store.Units(ctx, whole.plan); len(units) == 0 {
+			return nil, result.Versions{}, cmp.Or(err, errEnded)
+		}
+	}
+	parse := units[0]
 	versions := result.Versions{Parser: parse.ParserVersion, OCR: parse.OCRVersion}
 	doc, err := document.Unpack(parse.Data)
-	if err != nil || len(w.units) == 1 {
+	if err != nil || len(units) == 1 {
 		return doc, versions, err
 	}
 	var (
 		recognised []document.Page
 		engines    []string
 	)
-	for _, unit := range w.units[1:] {
+	for _, unit := range units[1:] {
 		job, err := document.Unpack(unit.Data)
 		if err != nil {
 			return nil, versions, err

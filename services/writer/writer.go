@@ -4,6 +4,7 @@ package writer
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -34,6 +35,9 @@ func DefaultConfig() Config {
 		IndexInterval:  500 * time.Millisecond,
 	}
 }
+
+// maxHeldText ends a batch early, since a few kilobytes of parts can unpack to a very large document.
+const maxHeldText = 8 << 20
 
 type message = stage.Message[*docmeshv1.Part]
 
@@ -84,34 +88,51 @@ func (w writer) write(ctx context.Context, messages []*message) ([]stage.Result,
 		return nil, err
 	}
 
-	var endings []store.Ending
+	var (
+		endings []store.Ending
+		held    int
+	)
 	for _, whole := range wholes {
-		ending, err := w.finish(whole, bizTypes[whole.run])
+		ending, err := w.finish(ctx, whole, bizTypes[whole.run])
 		switch {
+		case errors.Is(err, errEnded):
+			continue
 		case fault.From(err) != nil:
 			results[slices.Index(runs, whole.run)].Err = err
+			continue
 		case err != nil:
 			return nil, err
-		default:
-			endings = append(endings, ending)
+		}
+		endings = append(endings, ending)
+		for _, page := range ending.Document.Pages {
+			held += len(page.Text)
+		}
+		if held > maxHeldText {
+			if err := w.end(ctx, endings); err != nil {
+				return nil, err
+			}
+			endings, held = nil, 0
 		}
 	}
+	return results, w.end(ctx, endings)
+}
+
+func (w writer) end(ctx context.Context, endings []store.Ending) error {
 	if len(endings) == 0 {
-		return results, nil
+		return nil
 	}
 	if _, err := w.Store.End(ctx, endings); err != nil {
-		return nil, err
+		return err
 	}
-	w.index.busy.Store(true)
 	select {
 	case w.ended <- struct{}{}:
 	default:
 	}
-	return results, nil
+	return nil
 }
 
-func (w writer) finish(whole whole, bizType string) (store.Ending, error) {
-	doc, versions, err := whole.join()
+func (w writer) finish(ctx context.Context, whole whole, bizType string) (store.Ending, error) {
+	doc, versions, err := w.join(ctx, whole)
 	if err != nil {
 		return store.Ending{}, err
 	}

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -37,7 +36,7 @@ func TestATransientFailureComesBackAndOneObjectThatAlwaysFailsIsNoOutage(t *test
 // watched gives the next service to start a known address, and returns what its /readyz says.
 func (p *pipeline) watched() (readiness func() string) {
 	p.t.Helper()
-	p.settings.Admin.Listen = freeAddress(p.t)
+	p.settings.Admin.Listen = pipetest.FreeAddress(p.t)
 	address := p.settings.Admin.Listen
 	return func() string {
 		request, err := http.NewRequestWithContext(p.t.Context(), http.MethodGet, "http://"+address+"/readyz", nil)
@@ -51,14 +50,6 @@ func (p *pipeline) watched() (readiness func() string) {
 		require.NoError(p.t, err)
 		return string(body)
 	}
-}
-
-func freeAddress(t *testing.T) string {
-	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	require.NoError(t, listener.Close())
-	return listener.Addr().String()
 }
 
 func (p *pipeline) awaitText(in func() string, want string) {
@@ -85,8 +76,8 @@ func TestTroubleWithTheWholeStoreIsAnOutageThatNamesItsCause(t *testing.T) {
 			http.Error(w, "<Error><Code>NoSuchBucket</Code></Error>", http.StatusNotFound)
 			return true
 		},
-		"no longer serves": func(w http.ResponseWriter, r *http.Request) bool {
-			exists := !strings.Contains(r.URL.Path, "probe")
+		"serves no bytes": func(w http.ResponseWriter, r *http.Request) bool {
+			exists := !strings.Contains(r.URL.Path, "absent")
 			if exists {
 				w.WriteHeader(http.StatusInternalServerError)
 			}
@@ -146,6 +137,24 @@ func TestADatabaseThatIsNotUpYetOrGoesAwayOnlyPausesWork(t *testing.T) {
 	assert.NotContains(t, readiness(), password)
 	link.Mend()
 	p.requireUnharmed(22)
+}
+
+func TestRegistrationWaitsForADatabaseThatRefusesItsWrites(t *testing.T) {
+	p := setup(t)
+	p.db.Exec(t, `
+		CREATE SEQUENCE refusals;
+		CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			IF NEW.task_id = 'bad row' THEN RAISE check_violation; END IF;
+			IF nextval('refusals') <= 8 THEN RAISE disk_full; END IF;
+			RETURN NEW;
+		END $$;
+		CREATE TRIGGER refuse BEFORE INSERT ON docmesh_task FOR EACH ROW EXECUTE FUNCTION refuse()`)
+	p.submitNotes("a", "bad row", "b")
+	p.start(textStages...)
+
+	assert.Equal(t, map[string]string{"a": "SUCCESS", "b": "SUCCESS"}, p.endings(2))
+	p.awaitDrained()
+	assert.Equal(t, "bad row", pipetest.Value[string](t, p.db, `SELECT string_agg(task_id, ', ') FROM docmesh_dead_letter`))
 }
 
 func TestResultsDoNotDependOnRedis(t *testing.T) {
