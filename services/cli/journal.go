@@ -29,8 +29,8 @@ func (s *submission) openJournal(paths []string) journal {
 	for _, path := range paths {
 		command = append(command, absolute(path))
 	}
-	cache, err := os.UserCacheDir()
-	path := filepath.Join(cache, "docmesh", "submissions", gateway.DeriveID(command...))
+	state, err := stateDir()
+	path := filepath.Join(state, "docmesh", "submissions", gateway.DeriveID(command...))
 	if batch, _ := os.ReadFile(path); err == nil && len(batch) > 0 {
 		s.batch = string(batch)
 		s.note("Resuming batch %s.", s.batch)
@@ -41,6 +41,13 @@ func (s *submission) openJournal(paths []string) journal {
 		return journal{fresh: true, hint: " with --batch " + s.batch}
 	}
 	return journal{path: path, fresh: true}
+}
+
+func stateDir() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); dir != "" {
+		return dir, nil
+	}
+	return os.UserCacheDir()
 }
 
 func (j journal) close() {

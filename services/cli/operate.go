@@ -17,6 +17,8 @@ import (
 // usualRate keeps replayed and reprocessed work from burying new tasks in the fetcher's queue.
 const usualRate = 100
 
+const reprocessed = "started again"
+
 var errNothingChosen = misuse("nothing is chosen: give a condition such as --batch, or --all")
 
 func allFlag(command *cobra.Command, all *bool) {
@@ -36,6 +38,8 @@ type operation struct {
 	// verb is the past participle of what is done to each noun.
 	verb, noun string
 	dryRun     bool
+	// foresees is set if the gateway tells how each result would change.
+	foresees bool
 	// named are the ids that the user gave. It is a failure if one of them is not dealt with.
 	named []string
 	page  func(token string) (changes []*docmeshv1.TaskChange, next string, err error)
@@ -46,9 +50,9 @@ func (c *client) carryOut(op operation) error {
 		op.verb = "would be " + op.verb
 	}
 	var (
-		done, listed int
-		skipped      = map[string]int{}
-		unanswered   = slices.Clone(op.named)
+		done, listed, changing int
+		skipped                = map[string]int{}
+		unanswered             = slices.Clone(op.named)
 		// What a dry run foresees goes first, since a long table is cut.
 		foreseen, plain = newGrid("Letter", "Task", "Outcome"), newGrid()
 	)
@@ -66,6 +70,7 @@ func (c *client) carryOut(op operation) error {
 				outcome = "skipped: " + change.GetSkipped()
 			} else if done++; foresight(change) != "" {
 				rows, outcome = foreseen, foresight(change)
+				changing++
 			}
 			if listed++; c.json || len(rows.rows) < tableRows {
 				err = cmp.Or(err, c.printItem(change, rows, letter, id, outcome))
@@ -82,6 +87,9 @@ func (c *client) carryOut(op operation) error {
 		c.note("The table shows %d of %d; --json lists all.", tableRows, listed)
 	}
 	c.note("%s %s.", plural(done, op.noun), op.verb)
+	if op.foresees {
+		c.note("%d would change or be read again; %d would stay the same.", changing, done-changing)
+	}
 	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
 		c.note("%d skipped: %s.", skipped[reason], reason)
 	}
@@ -118,9 +126,12 @@ func (a *app) onTasks(command *cobra.Command, verb string, page taskPage) *cobra
 		if filter.TaskIds = ids; proto.Size(filter) == 0 && !command.Flags().Changed("outdated") {
 			return errNothingChosen
 		}
-		return c.carryOut(operation{verb: verb, noun: "task", dryRun: *dryRun, named: ids, page: func(token string) ([]*docmeshv1.TaskChange, string, error) {
-			return page(ctx, c, filter, *dryRun, token)
-		}})
+		return c.carryOut(operation{
+			verb: verb, noun: "task", dryRun: *dryRun, foresees: *dryRun && verb == reprocessed, named: ids,
+			page: func(token string) ([]*docmeshv1.TaskChange, string, error) {
+				return page(ctx, c, filter, *dryRun, token)
+			},
+		})
 	})
 	return command
 }
@@ -149,7 +160,7 @@ and a result stays readable until the new one is stored. --dry-run shows the fie
 	}
 	outdated := command.Flags().Bool("outdated", false, "only results of other parsers, OCR or rules than the present ones")
 	rate := rateFlag(command)
-	return a.onTasks(command, "started again", func(ctx context.Context, c *client, filter *docmeshv1.TaskFilter, dryRun bool, token string) ([]*docmeshv1.TaskChange, string, error) {
+	return a.onTasks(command, reprocessed, func(ctx context.Context, c *client, filter *docmeshv1.TaskFilter, dryRun bool, token string) ([]*docmeshv1.TaskChange, string, error) {
 		page, err := c.tasks.ReprocessTasks(ctx, &docmeshv1.ReprocessTasksRequest{Filter: filter, DryRun: dryRun, PageToken: token, Outdated: *outdated, Rate: *rate})
 		return page.GetTasks(), page.GetNextPageToken(), err
 	})

@@ -95,6 +95,8 @@ The exit status is 0 only if every document was accepted or, with --wait, succee
 		if err != nil {
 			if c.reached.Load() {
 				a.note("\nStopped. Tasks that were sent go on. To resume, run the same command again%s.", journal.hint)
+			} else if journal.fresh && ctx.Err() == nil {
+				journal.close()
 			}
 			return err
 		}
