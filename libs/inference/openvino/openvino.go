@@ -59,16 +59,16 @@ func (Runtime) Compile(model []byte, options inference.Options) (inference.Sessi
 	defer C.free(unsafe.Pointer(threads))
 	defer C.free(unsafe.Pointer(precision))
 
-	s := &session{}
+	s := &session{handles: &C.session{}}
 	bytes := (*C.char)(unsafe.Pointer(unsafe.SliceData(model)))
-	if err := check("compile model", C.bridge_compile(bytes, C.size_t(len(model)), threads, precision, &s.handles)); err != nil {
+	if err := check("compile model", C.bridge_compile(bytes, C.size_t(len(model)), threads, precision, s.handles)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
 type session struct {
-	handles C.session
+	handles *C.session
 	// largest is the size of the largest input so far.
 	largest int
 }
@@ -82,7 +82,8 @@ func (s *session) Run(input inference.Tensor) ([]inference.Tensor, error) {
 	}
 	// The request remembers the input's address, but reads it only during this call.
 	outputs := make([]C.output, s.handles.outputs)
-	message := C.bridge_run(&s.handles, C.int64_t(len(input.Shape)), (*C.int64_t)(&input.Shape[0]), (*C.float)(&input.Data[0]), &outputs[0])
+	shape, data := (*C.int64_t)(unsafe.SliceData(input.Shape)), (*C.float)(unsafe.SliceData(input.Data))
+	message := C.bridge_run(s.handles, C.int64_t(len(input.Shape)), shape, data, unsafe.SliceData(outputs))
 	if err := check("run model", message); err != nil {
 		return nil, err
 	}
@@ -100,7 +101,7 @@ func (s *session) Run(input inference.Tensor) ([]inference.Tensor, error) {
 }
 
 func (s *session) Close() error {
-	C.bridge_close(&s.handles)
+	C.bridge_close(s.handles)
 	return nil
 }
 

@@ -60,7 +60,8 @@ func TestVersionFollowsWhatCanChangeTheText(t *testing.T) {
 		require.NoError(t, err)
 		return found
 	}
-	require.Equal(t, version(folder("a")), version(folder("a")))
+	here, elsewhere := folder("a"), folder("a")
+	require.Equal(t, version(here), version(elsewhere))
 
 	seen := map[string]bool{}
 	for i, change := range []func(*engines.Config){

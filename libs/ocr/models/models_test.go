@@ -29,9 +29,13 @@ func setup(t *testing.T) (*hub, string) {
 	routes := http.NewServeMux()
 	for _, file := range hubFiles {
 		routes.HandleFunc("/PaddlePaddle/"+file.repository+"/resolve/"+file.revision+"/"+file.name, func(w http.ResponseWriter, r *http.Request) {
-			h.requests.Add(1)
+			if r.Method == http.MethodGet {
+				h.requests.Add(1)
+			}
 			if strings.HasSuffix(file.name, ".yml") {
-				w.Header().Set("ETag", `W/"`+gitObjectID([]byte(settings))+`"`)
+				if r.Method == http.MethodHead {
+					w.Header().Set("ETag", `W/"`+gitObjectID([]byte(settings))+`"`)
+				}
 				_, _ = w.Write([]byte(settings))
 				return
 			}

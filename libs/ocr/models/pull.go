@@ -86,19 +86,17 @@ func download(ctx context.Context, file hubFile, progress Progress) ([]byte, err
 
 	endpoint := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), defaultEndpoint), "/")
 	url := fmt.Sprintf("%s/PaddlePaddle/%s/resolve/%s/%s", endpoint, file.repository, file.revision, file.name)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	// Some mirrors state the digest only in answer to HEAD, which is how the hub's own client asks.
+	head, err := ask(ctx, http.MethodHead, url)
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Accept-Encoding", "identity")
-	response, err := http.DefaultClient.Do(request)
+	defer head.Body.Close()
+	response, err := ask(ctx, http.MethodGet, url)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", request.URL.Host, response.Status)
-	}
 
 	var done int64
 	data, err := io.ReadAll(io.TeeReader(http.MaxBytesReader(nil, response.Body, maxFileBytes), counter(func(n int) {
@@ -110,18 +108,31 @@ func download(ctx context.Context, file hubFile, progress Progress) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	if stated := statedDigest(response); stated != Describe("", data).SHA256 && stated != gitObjectID(data) {
+	if stated := statedDigest(head.Header, head.Request); stated != Describe("", data).SHA256 && stated != gitObjectID(data) {
 		return nil, fmt.Errorf("the bytes do not have the digest that the hub states (%q)", stated)
 	}
 	return data, nil
 }
 
+func ask(ctx context.Context, method, url string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Accept-Encoding", "identity")
+	response, err := http.DefaultClient.Do(request)
+	if err == nil && response.StatusCode != http.StatusOK {
+		return nil, errors.Join(fmt.Errorf("%s answered %s", request.URL.Host, response.Status), response.Body.Close())
+	}
+	return response, err
+}
+
 // statedDigest is the hub's own word on a file: SHA-256 for large ones, else the Git object id.
 // The hub gives it with its redirect; the ETag of the server that it redirects to may be anything.
-func statedDigest(response *http.Response) string {
-	digest := response.Header.Get("ETag")
-	for ; response != nil; response = response.Request.Response {
-		digest = cmp.Or(response.Header.Get("X-Linked-Etag"), digest)
+func statedDigest(header http.Header, request *http.Request) string {
+	digest := cmp.Or(header.Get("X-Linked-Etag"), header.Get("ETag"))
+	for ; request.Response != nil; request = request.Response.Request {
+		digest = cmp.Or(request.Response.Header.Get("X-Linked-Etag"), digest)
 	}
 	return strings.Trim(strings.TrimPrefix(digest, "W/"), `"`)
 }

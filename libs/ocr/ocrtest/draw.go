@@ -37,7 +37,7 @@ type Pen struct {
 }
 
 // NewPen writes black Chinese and English, size pixels high.
-func NewPen(t testing.TB, size float64) Pen {
+func NewPen(t *testing.T, size float64) Pen {
 	t.Helper()
 	data, err := cjkFont()
 	require.NoError(t, err)
@@ -47,7 +47,7 @@ func NewPen(t testing.TB, size float64) Pen {
 }
 
 // NewFontPen writes in black with a TrueType font.
-func NewFontPen(t testing.TB, data []byte, size float64) Pen {
+func NewFontPen(t *testing.T, data []byte, size float64) Pen {
 	t.Helper()
 	parsed, err := opentype.Parse(data)
 	require.NoError(t, err)

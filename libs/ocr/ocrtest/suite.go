@@ -24,7 +24,7 @@ var (
 )
 
 // Letter is a page 640 by 320 with lines at the left margin, 40, on the baselines 70, 120 and so on.
-func Letter(t testing.TB, lines []string) *image.RGBA {
+func Letter(t *testing.T, lines []string) *image.RGBA {
 	t.Helper()
 	page, pen := Sheet(640, 320, color.White), NewPen(t, 30)
 	for i, text := range lines {
@@ -34,7 +34,7 @@ func Letter(t testing.TB, lines []string) *image.RGBA {
 }
 
 // Read recognises a page, and sorts its lines from the top.
-func Read(t testing.TB, engine ocr.Engine, page image.Image) ocr.Result {
+func Read(t *testing.T, engine ocr.Engine, page image.Image) ocr.Result {
 	t.Helper()
 	result, err := engine.Recognise(t.Context(), page)
 	require.NoError(t, err)
@@ -117,7 +117,7 @@ func Suite(t *testing.T, engine ocr.Engine) {
 var sealRed = color.RGBA{220, 30, 40, 255}
 
 // Stamp presses a round red seal onto the page. Like real ink, it only darkens.
-func Stamp(t testing.TB, page *image.RGBA, centre image.Point, radius int) {
+func Stamp(t *testing.T, page *image.RGBA, centre image.Point, radius int) {
 	t.Helper()
 	seal, pen := Sheet(page.Rect.Dx(), page.Rect.Dy(), color.White), NewPen(t, float64(radius)/3)
 	pen.Colour, pen.Weight = sealRed, 2*pen.Weight

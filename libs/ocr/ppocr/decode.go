@@ -52,9 +52,9 @@ type character struct {
 func decode(steps []step, classes []string) reading {
 	var text strings.Builder
 	result := reading{weakest: 1, steps: len(steps)}
-	for start, end := 0, 0; start < len(steps); start = end {
-		class, probability := steps[start].class, 0.0
-		for end = start; end < len(steps) && steps[end].class == class; end++ {
+	for end := 0; end < len(steps); {
+		start, class, probability := end, steps[end].class, 0.0
+		for ; end < len(steps) && steps[end].class == class; end++ {
 			probability = max(probability, float64(steps[end].probability))
 		}
 		if class == blank {

@@ -19,6 +19,8 @@ const (
 	// Smaller print than readableGlyph pixels is enlarged, as far as maxPixels allows.
 	readableGlyph = 16
 	maxPixels     = 40e6
+	// segmentation is "sparse text". The default takes the cells of a form for pictures and drops them.
+	segmentation = "11"
 	// maxSide is the longest side that Tesseract accepts.
 	maxSide = 32767
 	// A reading less confident than convincing may be of a page that is the wrong way up.
@@ -124,7 +126,7 @@ func (r *reading) addConvincing(other reading) {
 
 func (e *Engine) read(ctx context.Context, page *raster.Raster, view raster.Region, scale float64) (reading, error) {
 	level := page.Sample(view, max(int(view.Width*scale), 1), max(int(view.Height*scale), 1))
-	table, err := e.install.read(ctx, level, "-l", e.languages, "--psm", "3", "-c", "tessedit_create_tsv=1")
+	table, err := e.install.read(ctx, level, "-l", e.languages, "--psm", segmentation, "-c", "tessedit_create_tsv=1")
 	if err != nil {
 		return reading{}, err
 	}
