@@ -1,30 +1,25 @@
 package archive
 
 import (
+	"bytes"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/zip"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/simplifiedchinese"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/docmesh/docmesh/libs/parsers/charset"
+	"github.com/docmesh/docmesh/libs/parsers/charset/chardetng"
+	"github.com/docmesh/docmesh/libs/parsers/format"
 )
 
-const (
-	utf8Flag         = 1 << 11
-	unicodePathField = 0x7075
-	madeOnDOS        = 0
-)
+const unicodePathField = 0x7075
 
-// names decodes the members' names. Those in the code page of the packer's
-// computer are guessed together, since one alone is too short to tell.
-func names(members []*zip.File) []string {
+// names decodes the members' names. Those in an unstated encoding are guessed together, since
+// one alone is too short to tell. A name is only a label, so a doubtful guess refuses nothing.
+func names(members []*zip.File) ([]string, error) {
 	decoded := make([]string, len(members))
 	var legacy []byte
 	for i, member := range members {
@@ -32,18 +27,24 @@ func names(members []*zip.File) []string {
 			legacy = append(append(legacy, member.Name...), '\n')
 		}
 	}
-	decoder := codePage(legacy).NewDecoder()
+	label := "utf-8"
+	if len(bytes.TrimSpace(legacy)) > 0 {
+		var err error
+		if label, err = chardetng.Guess(legacy, true, chardetng.China); err != nil {
+			return nil, fmt.Errorf("%w: %w", format.ErrUnavailable, err)
+		}
+	}
 	for i, member := range members {
 		if decoded[i] == "" {
-			decoded[i], _ = decoder.String(member.Name) // The decoder replaces what it cannot read.
+			decoded[i], _ = charset.Lookup(label).NewDecoder().String(member.Name) // The decoder replaces what it cannot read.
 		}
 		// macOS stores accents apart from their letters.
 		decoded[i] = norm.NFC.String(strings.ReplaceAll(decoded[i], `\`, "/"))
 	}
-	return decoded
+	return decoded, nil
 }
 
-// unicodeName is empty if the member has only a name in a code page.
+// unicodeName is empty unless the archive says that the name is Unicode, or it is ASCII.
 func unicodeName(member *zip.File) string {
 	for extra := member.Extra; len(extra) >= 4; {
 		id, size := binary.LittleEndian.Uint16(extra), int(binary.LittleEndian.Uint16(extra[2:]))
@@ -54,30 +55,8 @@ func unicodeName(member *zip.File) string {
 		}
 		extra = extra[4+len(field):]
 	}
-	if !utf8.ValidString(member.Name) {
+	if member.NonUTF8 {
 		return ""
 	}
-	// A short GBK name, such as 图片, can be valid UTF-8 too, but then only for characters of two bytes.
-	hasLong := strings.ContainsFunc(member.Name, func(r rune) bool { return utf8.RuneLen(r) > 2 })
-	if member.Flags&utf8Flag != 0 || member.CreatorVersion>>8 != madeOnDOS || hasLong {
-		return member.Name
-	}
-	return ""
-}
-
-func codePage(names []byte) encoding.Encoding {
-	switch guess := charset.Guess(names); guess {
-	case charmap.Windows1252:
-		// Western Windows writes names in its DOS code page, with accents that stand alone.
-		for _, run := range strings.FieldsFunc(string(names), func(r rune) bool { return r < utf8.RuneSelf }) {
-			if len(run)%2 == 1 {
-				return charmap.CodePage850
-			}
-		}
-		return simplifiedchinese.GB18030
-	case unicode.UTF8:
-		return simplifiedchinese.GB18030
-	default:
-		return guess
-	}
+	return member.Name
 }

@@ -41,7 +41,11 @@ func parse(file format.File, out format.Output) error {
 		left -= member.UncompressedSize64
 	}
 
-	for i, name := range names(archive.File) {
+	decoded, err := names(archive.File)
+	if err != nil {
+		return err
+	}
+	for i, name := range decoded {
 		member := archive.File[i]
 		if strings.HasSuffix(name, "/") || member.Mode().IsDir() || isLitter(name) {
 			continue

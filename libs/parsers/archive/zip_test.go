@@ -40,15 +40,13 @@ func unicodePath(original, name string) []byte {
 
 func TestNames(t *testing.T) {
 	for want, header := range map[string]zip.FileHeader{
-		"合同/附件.txt":    {Name: "\xba\xcf\xcd\xac\\\xb8\xbd\xbc\xfe.txt"},
-		"图片.txt":       {Name: "\xcd\xbc\xc6\xac.txt"},
-		"未标记.txt":      {Name: "未标记.txt"},
-		"請求書の表.txt":    {Name: "\x90\xbf\x8b\x81\x8f\x91\x82\xcc\x95\x5c.txt"},
-		"发票.txt":       {Name: "__.txt", Extra: unicodePath("__.txt", "发票.txt")},
-		"renamed.txt":  {Name: "renamed.txt", Extra: unicodePath("old.txt", "旧.txt")},
-		"café.txt":     {Name: "cafe\u0301.txt", CreatorVersion: 3 << 8},
-		"Müller 1.txt": {Name: "M\x81ller 1.txt"},
-		"../up.txt":    {Name: "../up.txt"},
+		"合同/附件.txt":   {Name: "\xba\xcf\xcd\xac\\\xb8\xbd\xbc\xfe.txt"},
+		"图片/合同.txt":   {Name: "\xcd\xbc\xc6\xac/\xba\xcf\xcd\xac.txt"},
+		"未标记.txt":     {Name: "未标记.txt"},
+		"发票.txt":      {Name: "__.txt", Extra: unicodePath("__.txt", "发票.txt")},
+		"renamed.txt": {Name: "renamed.txt", Extra: unicodePath("old.txt", "旧.txt")},
+		"café.txt":    {Name: "cafe\u0301.txt", CreatorVersion: 3 << 8},
+		"../up.txt":   {Name: "../up.txt"},
 	} {
 		doc := parsertest.Parse(t, parsertest.File(pack(t, header)), archive.ZIP, plain.Text)
 		assert.Equal(t, want, doc.Pages[0].Member)

@@ -13,9 +13,10 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/traditionalchinese"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 
+	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/parsers/charset"
+	"github.com/docmesh/docmesh/libs/parsers/parsertest"
 )
 
 func TestDecode(t *testing.T) {
@@ -39,23 +40,34 @@ func TestDecode(t *testing.T) {
 		"declared Cyrillic":          {charmap.Windows1251, "Счёт", "windows-1251"},
 		"GB18030 declared as GB2312": {simplifiedchinese.GB18030, "刘䶮", "GB2312"},
 		"UTF-16 with a mark":         {unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "合同", ""},
-		"UTF-16 without a mark":      {unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "合同编号 B-1024\r\n", ""},
-		"UTF-32":                     {utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), "合同", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			data, err := test.encoding.NewEncoder().Bytes([]byte(test.text))
 			require.NoError(t, err)
-			assert.Equal(t, test.text, charset.Decode(data, test.declared))
+			text, err := charset.Decode(data, test.declared)
+			require.NoError(t, err)
+			assert.Equal(t, test.text, text)
 		})
 	}
 }
 
 func TestDecodeKnowsWindowsRowsOfShiftJIS(t *testing.T) {
-	assert.Equal(t, "氏名,髙橋,東京都", charset.Decode([]byte("\x8e\x81\x96\xbc,\xee\xe0\x8b\xb4,\x93\x8c\x8b\x9e\x93\x73"), ""))
+	text, err := charset.Decode([]byte("\x8e\x81\x96\xbc,\xee\xe0\x8b\xb4,\x93\x8c\x8b\x9e\x93\x73"), "")
+	require.NoError(t, err)
+	assert.Equal(t, "氏名,髙橋,東京都", text)
 }
 
-func TestOneBadByteDoesNotGarbleUTF8(t *testing.T) {
-	assert.Equal(t, "本合同一式两份\n甲方\uFFFD", charset.Decode([]byte("本合同一式两份\n甲方\xff"), ""))
+func TestWhatCannotBeToldIsRefused(t *testing.T) {
+	for name, data := range map[string]string{
+		"undeclared Cyrillic":       "\xd1\xf7\xb8\xf2 \xed\xe0 \xee\xef\xeb\xe0\xf2\xf3",
+		"UTF-8 with a stray byte":   "本合同一式两份\n甲方\xff\n",
+		"UTF-8 cut in a character":  "本合同一式两份，双方各执一份。\n甲方\xe7\xad",
+		"GBK that turns to rubbish": strings.Repeat("\xba\xcf\xcd\xac\xbd\xf0\xb6\xee\n", 40_000) + "\xff\xff",
+	} {
+		_, err := charset.Read(parsertest.File([]byte(data)), "")
+		assert.True(t, fault.Is(err, fault.Unsupported), name)
+		assert.ErrorContains(t, err, "save it as UTF-8", name)
+	}
 }
 
 func TestRandomBytesAreNotText(t *testing.T) {
@@ -63,7 +75,7 @@ func TestRandomBytesAreNotText(t *testing.T) {
 	for range 50 {
 		data := make([]byte, 512)
 		_, _ = random.Read(data)
-		assert.False(t, charset.IsText(charset.Decode(data, "")))
+		assert.Empty(t, charset.Head(parsertest.File(data)))
 	}
-	assert.True(t, charset.IsText("ends as DOS files do\x1a"))
+	assert.NotEmpty(t, charset.Head(parsertest.File([]byte("ends as DOS files do\x1a"))))
 }

@@ -40,7 +40,7 @@ func parseEML(file format.File, out format.Output) error {
 		return err
 	}
 	if bytes.IndexByte(source[:min(len(source), 4)], 0) >= 0 {
-		source = []byte(charset.Decode(source, "")) // An editor has saved the message as UTF-16.
+		source = []byte(charset.Label(source, "")) // An editor has saved the message as UTF-16.
 	}
 	source = bytes.TrimLeft(source, "\uFEFF \t\r\n")
 	if bytes.HasPrefix(source, []byte("From ")) {
@@ -89,7 +89,7 @@ var mimeParser = enmime.NewParser(
 
 // mediaType takes a header that makes no sense for one that says nothing.
 func mediaType(header string) (kind string, parameters map[string]string, invalid []string) {
-	kind, parameters, invalid, _ = mediatype.Parse(charset.Decode([]byte(header), ""))
+	kind, parameters, invalid, _ = mediatype.Parse(charset.Label([]byte(header), ""))
 	return strings.ToLower(kind), parameters, invalid
 }
 

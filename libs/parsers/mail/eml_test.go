@@ -96,6 +96,13 @@ func TestAMessageCutShortSaysSo(t *testing.T) {
 	assert.Equal(t, fault.Corrupt, doc.Members[0].Error.Code)
 }
 
+func TestABodyInAnUnknownEncodingIsListed(t *testing.T) {
+	doc := parse(t, headers+"\n\xd1\xf7\xb8\xf2 \xed\xe0 \xee\xef\xeb\xe0\xf2\xf3")
+	assert.Equal(t, strings.TrimSpace(from), doc.Text())
+	require.Len(t, doc.Members, 1)
+	assert.Equal(t, fault.Unsupported, doc.Members[0].Error.Code)
+}
+
 func TestMailbox(t *testing.T) {
 	const separator = "From ann@example.com Tue May 28 10:00:00 2024\n"
 	doc := parse(t, separator+headers+multipart("mixed", "\none")+"\n"+separator+headers+"\ntwo")

@@ -58,7 +58,7 @@ var (
 
 // decodeHeader joins neighbouring encoded words first, since some programs end one in the middle of a character.
 func decodeHeader(raw, declared string) string {
-	joined := encodedWords.ReplaceAllStringFunc(charset.Decode([]byte(raw), declared), func(run string) string {
+	joined := encodedWords.ReplaceAllStringFunc(charset.Label([]byte(raw), declared), func(run string) string {
 		words := encodedWord.FindAllStringSubmatch(run, -1)
 		var text []byte
 		for _, word := range words {

@@ -42,6 +42,8 @@ type message struct {
 	shown    map[*enmime.Part]bool
 	// incomplete is set if parts may be missing from the tree.
 	incomplete bool
+	// undecoded is why a body was left out.
+	undecoded error
 }
 
 // write reports the headers and the body as pages, and then the attachments.
@@ -54,13 +56,18 @@ func write(root *enmime.Part, out format.Output) error {
 	writeHeaders(root, pages, out)
 	for _, body := range m.bodies {
 		if body.ContentType != typeHTML {
-			pages.Paragraph(textOf(body))
-		} else if err := markup.WriteHTML(pages, textOf(body), m.picture); err != nil {
+			pages.Paragraph(string(body.Content))
+		} else if err := markup.WriteHTML(pages, string(body.Content), m.picture); err != nil {
 			return err
 		}
 	}
 	if err := pages.Close(); err != nil {
 		return err
+	}
+	if m.undecoded != nil {
+		if err := out.Attachment("body", failing(m.undecoded)); err != nil {
+			return err
+		}
 	}
 	for _, part := range m.attachments {
 		if !m.shown[part] {
@@ -110,7 +117,7 @@ func (m *message) sort(part *enmime.Part) error {
 	case strings.HasPrefix(kind, "multipart/") && len(part.Content) == 0:
 		m.incomplete = true
 	case isBody(part):
-		m.bodies = append(m.bodies, part)
+		m.addBody(part)
 	case part.Header.Get("Content-Location") != "" && (kind == "text/css" || strings.HasPrefix(kind, "font/") || strings.HasSuffix(kind, "script")):
 		// These style a web archive's page.
 	default:
@@ -134,7 +141,7 @@ func (m *message) sortChildren(parent *enmime.Part) error {
 	inHTML := map[string]bool{}
 	for _, body := range m.bodies[first:] {
 		if body.ContentType == typeHTML {
-			for _, word := range words(html.UnescapeString(textOf(body))) {
+			for _, word := range words(html.UnescapeString(string(body.Content))) {
 				inHTML[word] = true
 			}
 		}
@@ -143,7 +150,7 @@ func (m *message) sortChildren(parent *enmime.Part) error {
 		if body.ContentType == typeHTML {
 			return false
 		}
-		all := words(textOf(body))
+		all := words(string(body.Content))
 		total := len(all)
 		return 5*len(slices.DeleteFunc(all, func(word string) bool { return inHTML[word] })) <= total
 	})
@@ -184,12 +191,18 @@ func declaredCharset(part *enmime.Part) string {
 	return parameters["charset"]
 }
 
-func textOf(body *enmime.Part) string {
+// addBody makes the part's content UTF-8. A body in an unknown encoding is left out, and listed with that cause.
+func (m *message) addBody(body *enmime.Part) {
 	declared := declaredCharset(body)
 	if declared == "" && body.ContentType == typeHTML {
 		declared = markup.Declared(string(body.Content))
 	}
-	return charset.Decode(body.Content, declared)
+	text, err := charset.Decode(body.Content, declared)
+	if err != nil {
+		m.undecoded = err
+		return
+	}
+	body.Content, m.bodies = []byte(text), append(m.bodies, body)
 }
 
 func nameOf(part *enmime.Part) string {

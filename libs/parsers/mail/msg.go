@@ -116,7 +116,7 @@ func mailbox(p properties, nameID, smtpID, addressID int) string {
 func addBody(root *enmime.Part, p properties) {
 	page := p.text(propHTML)
 	if raw := p.binary(propHTML); raw != nil {
-		page = charset.Decode(raw, cmp.Or(p.codePage(propInternetCodePage), markup.Declared(string(raw))))
+		page = charset.Label(raw, cmp.Or(p.codePage(propInternetCodePage), markup.Declared(string(raw))))
 	}
 	switch text := p.text(propBody); {
 	case strings.Trim(page, "\x00 \r\n") != "":

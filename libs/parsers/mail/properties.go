@@ -91,5 +91,5 @@ func (p properties) text(id int) string {
 	if wide := p.stream(streamName(id, typeString)); wide != nil {
 		return strings.TrimRight(wide.UTF16(), "\x00")
 	}
-	return charset.Decode(bytes.TrimRight(p.stream(streamName(id, typeString8)), "\x00"), p.charset)
+	return charset.Label(bytes.TrimRight(p.stream(streamName(id, typeString8)), "\x00"), p.charset)
 }

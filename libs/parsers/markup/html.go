@@ -39,8 +39,9 @@ func isHTML(file format.File) bool {
 }
 
 // Declared returns the encoding that the start of an HTML or XML text claims, or "".
+// A claim that can be read as ASCII disproves itself if it is UTF-16.
 func Declared(head string) string {
-	if match := declaration.FindStringSubmatch(head[:min(len(head), 4<<10)]); match != nil {
+	if match := declaration.FindStringSubmatch(head[:min(len(head), 4<<10)]); match != nil && !strings.HasPrefix(strings.ToLower(match[1]), "utf-16") {
 		return match[1]
 	}
 	return ""

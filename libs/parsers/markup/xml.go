@@ -45,12 +45,12 @@ func isXML(file format.File) bool {
 }
 
 func parseXML(file format.File, out format.Output) error {
-	head := charset.Head(file)
-	source, err := charset.Read(file, Declared(head))
+	source, err := charset.Read(file, Declared(charset.Head(file)))
 	if err != nil {
 		return err
 	}
 	source = document.Clean(source[len(xmlDeclaration.FindString(source[:min(len(source), 1<<10)])):])
+	head := source[:min(len(source), 4<<10)]
 	decoder := xml.NewDecoder(strings.NewReader(source))
 	decoder.Strict, decoder.Entity = false, maps.Clone(xml.HTMLEntity)
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
