@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"net"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,6 +20,8 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
 	"github.com/rs/zerolog"
+
+	"github.com/docmesh/docmesh/libs/secure"
 )
 
 // Config says where Redis is and bounds what docmesh keeps there.
@@ -31,6 +34,7 @@ type Config struct {
 	FileTTL   time.Duration `yaml:"file_ttl"   min:"1s"  doc:"How long a file is kept."`
 	Pages     int           `yaml:"pages"      min:"0"   doc:"Most recognised pages kept."`
 	PageTTL   time.Duration `yaml:"page_ttl"   min:"1s"  doc:"How long a recognised page is kept."`
+	TLS       secure.TLS    `yaml:"tls"`
 }
 
 // DefaultConfig keeps at most 256 MB of files, and pages of a few kilobytes each.
@@ -68,9 +72,17 @@ func Open(config Config, log zerolog.Logger) (*Cache, error) {
 		return nil, errors.New("setting redis.url (DOCMESH_REDIS_URL) is not set")
 	}
 	options, err := redis.ParseURL(config.URL)
-	if err != nil {
+	if err != nil || secure.SpillsPassword(config.URL) {
 		// The parser's own error can quote the password.
-		return nil, errors.New("setting redis.url (DOCMESH_REDIS_URL) is not valid: want redis://:password@host:port/0")
+		return nil, errors.New("setting redis.url (DOCMESH_REDIS_URL) is not valid: want redis://:password@host:port/0, with any @ / ? # or % in the password percent-encoded")
+	}
+	encryption, err := config.TLS.Client("redis")
+	if err != nil {
+		return nil, err
+	}
+	if encryption != nil {
+		encryption.ServerName, _, _ = net.SplitHostPort(options.Addr) // A socket's path has no name, and fails the handshake.
+		options.TLSConfig = encryption
 	}
 	silenceClient()
 	options.ContextTimeoutEnabled, options.DisableIdentity = true, true

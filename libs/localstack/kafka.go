@@ -53,6 +53,7 @@ func (s *Stack) kafka(ctx context.Context) (program, error) {
 	}
 	broker := s.Address(Kafka)
 	properties := fmt.Sprintf(kafkaProperties, broker, address(s.port("kafka/controller")), cmp.Or(s.config.KafkaAdvertised, broker))
+	properties += s.tls(Kafka).config
 	properties += s.config.KafkaProperties
 	configure := func(dataFolder string) error {
 		return s.writeServerFile(Kafka, "server.properties", properties+"log.dirs="+dataFolder+"\n")
@@ -62,7 +63,9 @@ func (s *Stack) kafka(ctx context.Context) (program, error) {
 			return err
 		}
 		clusterID := rand.Text()[:21] + "A" // Sixteen bytes in base64.
-		return install.Run(jvm("kafka.tools.StorageTool", "format", "--config", "server.properties", "--cluster-id", clusterID))
+		tool := jvm("kafka.tools.StorageTool", "format", "--config", "server.properties", "--cluster-id", clusterID)
+		tool.Args = append(tool.Args, s.tls(Kafka).args...)
+		return install.Run(tool)
 	}
 	return program{
 		cmd:      jvm("kafka.Kafka", "server.properties"),

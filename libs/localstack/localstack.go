@@ -56,6 +56,8 @@ type Config struct {
 	KafkaAdvertised string
 	// KafkaProperties are further lines for the broker's configuration, each ending in a newline.
 	KafkaProperties string
+	// Certificates, if set on a new stack, make the servers speak TLS too.
+	Certificates *Certificates
 	// Attached kills the processes when the caller dies, instead of leaving them up.
 	Attached bool
 	// Progress gets a line for each thing installed, started or stopped. It may be nil.
@@ -93,7 +95,7 @@ func Open(config Config) (*Stack, error) {
 			return nil, err
 		}
 	}
-	return s, s.load()
+	return s, errors.Join(s.load(), s.writeCertificates())
 }
 
 // program is how to run one server or service on its present ports.

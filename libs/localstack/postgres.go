@@ -46,6 +46,7 @@ func (s *Stack) postgres(ctx context.Context) (program, error) {
 		"-c", "unix_socket_directories=", "-c", "max_connections=300",
 		// A failed statement's details can quote a document.
 		"-c", "log_error_verbosity=terse")
+	server.Args = append(server.Args, s.tls(Postgres).args...)
 	format := func() error {
 		if err := s.writeServerFile(Postgres, "password", s.state.Secrets.Postgres); err != nil {
 			return err

@@ -23,7 +23,7 @@ func (s *Stack) redis(ctx context.Context) (program, error) {
 	if err != nil {
 		return program{}, err
 	}
-	config := fmt.Sprintf(redisConfig, loopback, s.port("redis"), s.state.Secrets.Redis)
+	config := fmt.Sprintf(redisConfig, loopback, s.port("redis"), s.state.Secrets.Redis) + s.tls(Redis).config
 	return program{
 		cmd:      s.serverCommand(Redis, filepath.Join(dir, "bin", "redis-server"), "redis.conf"),
 		revision: config,

@@ -39,6 +39,7 @@ func (s *Stack) seaweedFS(ctx context.Context) (program, error) {
 		port("master.port", "s3/master"), port("master.port.grpc", "s3/master-grpc"),
 		port("volume.port", "s3/volume"), port("volume.port.grpc", "s3/volume-grpc"),
 		port("filer.port", "s3/filer"), port("filer.port.grpc", "s3/filer-grpc"))
+	cmd.Args = append(cmd.Args, s.tls(S3).args...)
 	cmd.Env = append(cmd.Env, "AWS_ACCESS_KEY_ID="+s.state.Secrets.AccessKey, "AWS_SECRET_ACCESS_KEY="+s.state.Secrets.SecretKey,
 		"WEED_MASTER_VOLUME_GROWTH_COPY_1=2") // Volumes for each new bucket; tests make many buckets.
 	security := fmt.Sprintf(seaweedSecurity, s.state.Secrets.S3Signing)

@@ -36,6 +36,7 @@ type state struct {
 
 // secrets never change once made.
 type secrets struct {
+	Kafka     string `json:"kafka"`
 	Postgres  string `json:"postgres"`
 	Redis     string `json:"redis"`
 	AccessKey string `json:"accessKey"`
@@ -48,7 +49,7 @@ func (s *Stack) load() error {
 	content, err := os.ReadFile(s.path("state.json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		s.state = state{Ports: map[string]int{}, Secrets: secrets{
-			Postgres: rand.Text(), Redis: rand.Text(), AccessKey: rand.Text(),
+			Kafka: rand.Text(), Postgres: rand.Text(), Redis: rand.Text(), AccessKey: rand.Text(),
 			SecretKey: rand.Text(), S3Signing: rand.Text(), Token: rand.Text() + rand.Text(),
 		}}
 		return s.claimPorts(slices.Concat(Servers, Services)...)
@@ -93,7 +94,7 @@ func (s *Stack) claimPorts(names ...Name) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, name := range names {
-		for _, key := range portKeys(name) {
+		for _, key := range slices.Concat(portKeys(name), s.tlsPortKeys(name)) {
 			old := s.state.Ports[key]
 			if old != 0 && isFree(old) {
 				continue
