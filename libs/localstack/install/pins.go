@@ -38,4 +38,16 @@ var (
 		"rapidocr/models/PP-OCRv6_det_small.onnx", "rapidocr/models/PP-OCRv6_rec_small.onnx")
 )
 
+// What the example clients need. protoc may be no newer than protobuf-java.
+var (
+	ClientJars = maven("client-jars", "org.apache.kafka:kafka-clients:4.3.1", "org.slf4j:slf4j-nop:1.7.36",
+		"com.google.protobuf:protobuf-java:4.36.2", "com.fasterxml.jackson.core:jackson-databind:2.21.2")
+	Protoc       = conda("protoc", "libprotobuf=6.33.5")
+	Curl         = conda("curl", "curl=8.23.0")
+	ClientPython = virtualEnv("client-python",
+		"grpcio==1.86.1", "grpcio-tools==1.86.1", "protobuf==7.37.1", "typing-extensions==4.16.0", "confluent-kafka==2.16.2",
+		"ruff==0.17.8", "mypy==2.5.0", "ast-serialize==0.13.1", "librt==0.17.0", "mypy-extensions==1.2.0", "pathspec==1.1.1",
+		"mypy-protobuf==5.1.0", "types-grpcio==1.85.0.20261028", "types-protobuf==7.37.0.20261227")
+)
+
 const mavenCopyGoal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"

@@ -30,6 +30,7 @@ type command func(ctx context.Context, args []string) error
 var commands = map[string]command{
 	"runtime":      printFolder(install.Cache.Runtime),
 	"tools":        printFolder(install.Cache.Tools),
+	"python":       printFolder(install.Cache.PythonTools),
 	"test-models":  testModels,
 	"install":      installServers,
 	"servers":      onStack(stackDir, servers),
