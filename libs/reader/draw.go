@@ -44,6 +44,9 @@ func (w *worker) draw(file format.File, next request) error {
 
 // upright turns a drawn page as OCR did, and scales it down to format.ShownSide.
 func upright(drawn image.Image, origin document.Origin, aspect float32) image.Image {
+	if size := drawn.Bounds().Size(); origin.Rotation == 0 && max(size.X, size.Y) <= format.ShownSide {
+		return drawn
+	}
 	source := raster.From(drawn)
 	page := source.Bounds().Upright(-float64(origin.Rotation)*math.Pi/180, nil)
 	page.Height *= 1 + float64(origin.Growth)

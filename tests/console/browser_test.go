@@ -126,6 +126,13 @@ func (b *browser) count(t *testing.T, selector string) int {
 	return run(t, b, chromedp.Evaluate[int](fmt.Sprintf(`document.querySelectorAll(%q).length`, selector)))
 }
 
+// press sends a key as a keyboard does: a page that takes it as a shortcut gets no character.
+func (b *browser) press(t *testing.T, key string) {
+	t.Helper()
+	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: key, Text: key})
+	require.NoError(t, err)
+}
+
 // enter types into whatever has the focus, and presses Enter.
 func (b *browser) enter(t *testing.T, text string) {
 	t.Helper()

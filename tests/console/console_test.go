@@ -9,6 +9,7 @@ import (
 	"image/png"
 	"math"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/docmesh/docmesh/libs/native"
 	"github.com/docmesh/docmesh/libs/ocr/raster"
 	"github.com/docmesh/docmesh/libs/pipetest"
 )
@@ -46,15 +48,15 @@ func TestConsole(t *testing.T) {
 	}
 	step("a token is required", v.signIn)
 	step("dropped files become tasks", v.upload)
-	step("work waits in view while no OCR runs", v.watchWaiting)
+	step("work that waits is shown, cancelled and started again", v.watchWaiting)
 	v.start(t, "ocr")
+	step("a hostile name and text stay text", v.showHostileFile)
+	step("dead letters are replayed and discarded", v.replay)
 	step("a Chinese phrase is marked at its place on the scan", v.findPhrase)
 	step("a turned and skewed scan in an archive is shown upright", v.showTurnedMember)
 	step("a field is marked at its place on a text page", v.showField)
-	step("a hostile name and text stay text", v.showHostileFile)
-	step("dead letters are replayed and discarded", v.replay)
 	step("the pipeline shows what was done", v.watchFigures)
-	step("a task is reprocessed and deleted", v.operate)
+	step("a task is deleted", v.remove)
 	step("a reader gets no buttons that change things", v.onlyRead)
 
 	requests, complaints := v.seen()
@@ -66,6 +68,7 @@ func TestConsole(t *testing.T) {
 		assert.True(t, local, "%s is outside the origin", address)
 		assert.NotContains(t, address, v.settings.Token)
 	}
+	step("a gateway without PDFium and Redis says what is missing", v.doWithout)
 	step("the policy refuses markup", func(t *testing.T) {
 		refusal := run(t, v.browser, chromedp.Evaluate[string](`try { document.body.innerHTML = "<b>" } catch (error) { error.message }`))
 		assert.Contains(t, refusal, "TrustedHTML")
@@ -136,13 +139,19 @@ func (v visit) watchWaiting(t *testing.T) {
 	v.openTask(t, "scan-zh.jpg")
 	v.see(t, ".whereabouts [aria-current=step]", "OCR")
 	v.screenshot(t, "waiting")
+	v.click(t, "button", "Cancel")
+	v.see(t, "h1 .badge", "Cancelled")
+	v.click(t, "button", "Reprocess")
+	v.see(t, ".whereabouts", "Run 2")
 }
 
 func (v visit) findPhrase(t *testing.T) {
+	v.openTask(t, "scan-zh.jpg")
 	v.see(t, "h1 .badge", "Success")
-	v.do(t, chromedp.KeyEvent("/"))
+	v.press(t, "/")
 	v.enter(t, phrase)
 	assert.Equal(t, phrase, v.see(t, ".hits mark", ""))
+	assert.Equal(t, phrase, v.see(t, "h1 q", ""))
 	v.screenshot(t, "search")
 	v.click(t, ".hits a", "scan-zh.jpg")
 	// The link alone must bring all of it back.
@@ -177,7 +186,7 @@ func (v visit) showTurnedMember(t *testing.T) {
 	v.see(t, ".flowing .text", "The scan follows.")
 	assert.Contains(t, v.call(t, http.StatusBadRequest, http.MethodGet, "/v1/tasks/"+id+"/pages/1/image", nil).Message, "no fixed layout")
 	assert.Contains(t, v.call(t, http.StatusBadRequest, http.MethodGet, "/v1/tasks/"+id+"/pages/3/image", nil).Message, "ends before page 3")
-	v.do(t, chromedp.KeyEvent("]"))
+	v.press(t, "]")
 	v.see(t, ".about", "turned.png")
 	assert.Equal(t, phrase, v.readUnder(t, ".hit"))
 	v.screenshot(t, "turned")
@@ -189,6 +198,7 @@ func (v visit) showField(t *testing.T) {
 	assert.Equal(t, "INV-2024-0517", v.readUnder(t, ".value.chosen"))
 	v.fill(t, ".toolbar [type=search]", `"thirty days"`)
 	v.see(t, ".text mark", "thirty days")
+	await[bool](t, v.browser, ".toolbar [type=search]", "", `(e.blur(), true)`)
 	v.screenshot(t, "invoice")
 	v.click(t, "#theme", "")
 	v.screenshot(t, "invoice-dark")
@@ -241,25 +251,24 @@ func (v visit) replay(t *testing.T) {
 	v.see(t, ".empty", "No open dead letters")
 	v.openTask(t, key)
 	v.see(t, "h1 .badge", "Success")
-	v.see(t, ".text", "合同")
+	assert.Equal(t, "21.50", v.see(t, ".text td", "21.50"))
 	v.see(t, ".timeline", "Replay")
 	v.screenshot(t, "replayed")
+	v.open(t, "/")
+	v.see(t, "[data-stage=fetcher] [data-figure=Failures]", "Failures1")
+	v.see(t, "[data-stage=classifier] [data-figure=Failures]", "Failures1")
 }
 
 func (v visit) watchFigures(t *testing.T) {
 	v.open(t, "/")
-	v.see(t, "[data-stage=fetcher] [data-figure=Failures]", "Failures1")
-	v.see(t, "[data-stage=classifier] [data-figure=Failures]", "Failures1")
 	v.see(t, "[data-stage=ocr] [data-figure=Lag]", "Lag0")
 	assert.Regexp(t, `^[\d.]+ (ms|s|min)$`, v.see(t, "[data-stage=ocr] [data-figure=p95] dd", ""))
 	v.see(t, "[data-stage=writer] [data-figure=Rate]", "/min")
 	v.screenshot(t, "pipeline")
 }
 
-func (v visit) operate(t *testing.T) {
+func (v visit) remove(t *testing.T) {
 	v.openTask(t, "cut-short.pdf")
-	v.click(t, "button", "Reprocess")
-	v.see(t, ".timeline h3", "Run 2")
 	v.click(t, "button", "Delete")
 	v.click(t, "dialog button", "Delete")
 	v.see(t, "h1", "Tasks")
@@ -277,4 +286,29 @@ func (v visit) onlyRead(t *testing.T) {
 	v.call(t, http.StatusOK, http.MethodDelete, "/v1/tokens/auditor", nil)
 	v.open(t, "/")
 	v.see(t, ".sign-in [role=alert]", "was revoked")
+}
+
+func (v visit) doWithout(t *testing.T) {
+	t.Setenv(native.DirVariable, t.TempDir())
+	redis, err := url.Parse(v.settings.Redis.URL)
+	require.NoError(t, err)
+	link := pipetest.NewLink(t, redis.Host)
+	link.Cut()
+	redis.Host = link.Address()
+	v.settings.Redis.URL, v.settings.Reader.Limits.Bytes = redis.String(), 10<<10
+	v.stack = v.withGateway(t)
+
+	v.do(t, chromedp.Navigate(v.url))
+	v.fill(t, "[name=token]", v.settings.Token)
+	v.see(t, ".notice", "since Redis did not answer")
+	v.see(t, "[data-stage=writer] [data-figure=Lag]", "Lag0")
+	v.openTask(t, "invoice.pdf")
+	v.see(t, ".remarks", "PDFium is missing")
+	v.see(t, ".sheet text", "INV-2024-0517")
+	v.screenshot(t, "no-image")
+
+	v.open(t, "/upload")
+	v.see(t, ".drop", "up to 10 KiB")
+	v.drop(t, samplePath(t, "scan-zh.jpg"))
+	v.see(t, "td .bad", "larger than the limit of 10 KiB")
 }

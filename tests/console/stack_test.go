@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -65,10 +64,7 @@ func (s stack) start(t *testing.T, names ...string) {
 // withGateway starts a gateway, and returns the stack as seen through it.
 func (s stack) withGateway(t *testing.T) stack {
 	t.Helper()
-	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	require.NoError(t, free.Close())
-	s.settings.Gateway.Listen = free.Addr().String()
+	s.settings.Gateway.Listen = pipetest.FreeAddress(t)
 	s.url = "http://" + s.settings.Gateway.Listen
 	s.start(t, "gateway")
 	pipetest.Await(t, "the gateway is ready", func() bool {

@@ -9,6 +9,8 @@ export const count = (number) => whole.format(number);
 export const counted = (number, noun) => `${count(number)} ${noun}${Number(number) === 1 ? "" : "s"}`;
 export const rounded = (number) => (number < 100 ? short.format(number) : count(Math.round(number)));
 
+export const percent = (share) => `${Math.floor(100 * share)}%`;
+
 export function duration(seconds) {
   if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
   if (seconds < 90) return `${rounded(seconds)} s`;

@@ -19,7 +19,7 @@ const randomHex = (length) => Array.from(crypto.getRandomValues(new Uint8Array(l
 export function add(files, bizType) {
   const batchId = `console-${new Date().toISOString().slice(0, 10)}-${randomHex(3)}`;
   for (const { file, name } of files) {
-    const item = { file, options: { taskId: randomHex(16), fileName: name, bizType, batchId } };
+    const item = { file, options: { taskId: randomHex(12), fileName: name, bizType, batchId } };
     items.push(item);
     enqueue(item);
   }

@@ -3,7 +3,7 @@
 import { bytesOf, get, taskPath } from "./api.js";
 import { fill, h, shortcuts } from "./dom.js";
 import { find, termsOf } from "./find.js";
-import { count, sentence, visible } from "./format.js";
+import { count, percent, sentence, visible } from "./format.js";
 import { successive } from "./live.js";
 import { pageText } from "./pagetext.js";
 import { loading, notice, problem } from "./parts.js";
@@ -17,7 +17,7 @@ export function viewer(task, signal) {
   const nextSignal = successive(signal);
   let page, picture, members = [];
 
-  const number = h("input", { type: "number", min: 1, "aria-label": "Page", onchange: () => turnTo(parseInt(number.value) || 1) });
+  const number = h("input", { inputmode: "numeric", "aria-label": "Page", onchange: () => turnTo(parseInt(number.value) || 1) });
   const previous = h("button.quiet", { "aria-label": "Previous page", "aria-keyshortcuts": "[", title: "Previous page: [", onclick: () => turnTo(state.page - 1) }, "‹");
   const next = h("button.quiet", { "aria-label": "Next page", "aria-keyshortcuts": "]", title: "Next page: ]", onclick: () => turnTo(state.page + 1) }, "›");
   const total = h("span.muted"), about = h("span.muted.about"), remarks = h("div.remarks");
@@ -97,7 +97,7 @@ export function viewer(task, signal) {
     [previous.disabled, next.disabled] = [page.number === 1, isLast];
     const known = isLast ? page.number : task.pageCount > page.number && task.pageCount;
     fill(total, known ? `of ${count(known)}` : "of more");
-    const source = page.source === "ocr" ? `OCR, ${Math.round(100 * (page.confidence ?? 0))}% sure` : "The file's own text";
+    const source = page.source === "ocr" ? `OCR, confidence ${percent(page.confidence ?? 0)}` : "The file's own text";
     fill(about, page.member && [h("bdi", visible(page.member)), " · "], source);
     element.classList.toggle("flowing", !page.aspect);
     sheet.style.aspectRatio = page.aspect ?? "";
