@@ -62,11 +62,8 @@ test-models: build $(STACK) ## Install the OCR models that tests and benchmarks 
 	@$(STACK) test-models
 
 # conda-forge has no Chromium, so only the system's package manager can give one.
-test-browser: ## Install Chromium for the console's test, unless there is one
-	@command -v "$${DOCMESH_TEST_CHROMIUM:-chromium}" >/dev/null || { \
-		[ -z "$$DOCMESH_TEST_CHROMIUM" ] && [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get -qq update && \
-		DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends chromium >/dev/null; } || { \
-		echo "The console's test needs a browser: install chromium, or set DOCMESH_TEST_CHROMIUM to the path of a Chromium or Chrome." >&2; exit 1; }
+test-browser: $(STACK) ## Install Chromium for the console's test, unless there is one
+	@$(STACK) browser >/dev/null
 
 lint: lint-proto lint-go lint-python ## Check the Go code, the contracts, the generated code and the scripts
 	@$(WITH_TOOLS) shellcheck .ci/run tests/clients/curl.sh

@@ -1,11 +1,9 @@
 package console
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -22,6 +20,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
+	"github.com/docmesh/docmesh/libs/localstack/install"
 	"github.com/docmesh/docmesh/libs/pipetest"
 )
 
@@ -38,8 +37,10 @@ type browser struct {
 
 func openBrowser(t *testing.T) *browser {
 	t.Helper()
-	program, err := exec.LookPath(cmp.Or(os.Getenv("DOCMESH_TEST_CHROMIUM"), "chromium"))
-	require.NoError(t, err, "run `make test-browser`, or name a Chromium or Chrome in DOCMESH_TEST_CHROMIUM")
+	cache, err := install.UserCache(os.Stderr)
+	require.NoError(t, err)
+	program, err := cache.Browser(t.Context())
+	require.NoError(t, err)
 	b := &browser{downloads: t.TempDir()}
 	allocator, stopBrowser := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(pipetest.Patience),

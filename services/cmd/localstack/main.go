@@ -31,6 +31,7 @@ var commands = map[string]command{
 	"runtime":      printFolder(install.Cache.Runtime),
 	"tools":        printFolder(install.Cache.Tools),
 	"python":       printFolder(install.Cache.PythonTools),
+	"browser":      printFolder(install.Cache.Browser),
 	"test-models":  testModels,
 	"install":      installServers,
 	"servers":      onStack(stackDir, servers),
