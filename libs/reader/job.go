@@ -42,6 +42,9 @@ type job struct {
 	// receive takes each result. After a second try it may see a position again.
 	receive func(position int, doc *document.Document)
 	picture Picture
+	// member is the path of the member that the worker read last, and entered is since when.
+	member  []int
+	entered time.Time
 }
 
 // death is the end of a worker in the middle of a job.
@@ -59,7 +62,7 @@ func (p *process) run(ctx context.Context, j *job, memoryLimit int64) (*death, e
 	if p.used && j.request.Operation == opParse {
 		allowed = wakeTimeout
 	}
-	p.used = true
+	p.used, j.member = true, nil
 	p.printed.take()
 	var replies atomic.Int64
 	var answer error
@@ -113,6 +116,10 @@ func (p *process) exchange(j *job, replies *atomic.Int64, answer *error) error {
 		var header reply
 		if err := p.decoder.Decode(&header); err != nil {
 			return errors.Join(sendErr, err)
+		}
+		if header.Kind == reading {
+			j.member, j.entered = header.Member, time.Now()
+			continue
 		}
 		replies.Add(1)
 		switch {

@@ -34,9 +34,16 @@ type request struct {
 	Name      string
 	Size      int
 	Scans     []document.Scan
+	// Skip lists the members that ended earlier workers.
+	Skip []skipped
 	// Origin and Aspect describe the page to draw.
 	Origin document.Origin
 	Aspect float32
+}
+
+type skipped struct {
+	Path  []int
+	Cause *fault.Error
 }
 
 type replyKind int
@@ -47,6 +54,8 @@ const (
 	result
 	picture
 	finished
+	// reading names the member that a parse is in, any number of times before its result.
+	reading
 )
 
 // reply is followed by Size bytes of a marshalled document, or of a picture.
@@ -58,6 +67,7 @@ type reply struct {
 	// Unavailable describes a fault of the machine.
 	Unavailable string
 	TextOmitted bool
+	Member      []int
 }
 
 // channel is one end of the two pipes. Payloads bypass gob, which would copy them twice.

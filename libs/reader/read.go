@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -38,7 +40,11 @@ func (p *Pool) newJob(operation operation, input Input) (*job, error) {
 	return j, err
 }
 
+// mostSkipped bounds the members for which a file is parsed again.
+const mostSkipped = 3
+
 // Parse extracts the text that is there. Pages that need OCR are left with Scans.
+// A member that ends its worker is listed with that cause, and the file is parsed again without it.
 func (p *Pool) Parse(ctx context.Context, input Input) (*document.Document, error) {
 	j, err := p.newJob(opParse, input)
 	if err != nil {
@@ -46,10 +52,31 @@ func (p *Pool) Parse(ctx context.Context, input Input) (*document.Document, erro
 	}
 	var parsed *document.Document
 	j.receive = func(_ int, doc *document.Document) { parsed = doc }
-	if err := p.run(ctx, j); err != nil {
-		return nil, err
+	var suspect []int
+	for {
+		err := p.run(ctx, j)
+		switch {
+		case err == nil:
+			return parsed, nil
+		case !endsWorker(err) || len(j.member) == 0 || len(j.request.Skip) == mostSkipped:
+			return nil, err
+		case fault.Is(err, fault.Timeout) && time.Since(j.entered) < j.timeout/2:
+			// The other members took the time.
+			return nil, err
+		case fault.Is(err, fault.Crashed) && suspect == nil:
+			// One death may have come from outside.
+			suspect = j.member
+		case fault.Is(err, fault.Crashed) && !slices.Equal(suspect, j.member):
+			return nil, err
+		default:
+			j.request.Skip, suspect = append(j.request.Skip, skipped{j.member, fault.From(err)}), nil
+		}
 	}
-	return parsed, nil
+}
+
+// endsWorker reports whether err may stand for the death of a worker.
+func endsWorker(err error) bool {
+	return fault.Is(err, fault.Crashed) || fault.Is(err, fault.Timeout) || fault.Is(err, fault.TooLarge)
 }
 
 // Recognise returns one page for each scan that Parse reported for the same bytes.
@@ -65,16 +92,19 @@ func (p *Pool) Recognise(ctx context.Context, input Input, scans []document.Scan
 	pages := make([]document.Page, len(scans))
 	j.request.Scans, j.timeout = scans, p.config.PageTimeout
 	j.receive = func(position int, doc *document.Document) { pages[position] = doc.Pages[0] }
-	err = p.run(ctx, j)
+	embedded := slices.ContainsFunc(scans, func(scan document.Scan) bool { return len(scan.Path) > 0 })
+	if err = p.run(ctx, j); len(scans) == 1 && embedded && fault.Is(err, fault.Crashed) {
+		err = p.run(ctx, j) // One death may have come from outside.
+	}
 	switch {
 	case err == nil:
 		return pages, nil
-	case !fault.Is(err, fault.TooLarge) || len(scans) == 1 && len(scans[0].Path) == 0:
+	case !endsWorker(err) || !embedded && (len(scans) == 1 || !fault.Is(err, fault.TooLarge)):
 		return nil, err
 	case len(scans) == 1:
 		return []document.Page{{Failure: fault.From(err)}}, nil
 	}
-	// The memory limit took the worker with it. Only one scan at a time shows which is too large.
+	// Only one scan at a time shows which of them ended the worker.
 	for i := range scans {
 		page, err := p.Recognise(ctx, input, scans[i:i+1])
 		if err != nil {

@@ -65,7 +65,7 @@ func TestEachPageHasItsOwnDeadline(t *testing.T) {
 	pool := setup(t, func(c *Config) { c.PageTimeout = time.Second })
 	_, err := recogniseAll(t, pool, pictures(t, slowWidth, slowWidth, slowWidth, slowWidth, slowWidth))
 	require.NoError(t, err)
-	_, err = recogniseAll(t, pool, pictures(t, 100, hangWidth))
+	_, err = recogniseAll(t, pool, Input{Bytes: parsertest.PNG(t, hangWidth, 100)})
 	assert.True(t, fault.Is(err, fault.Timeout), "got %v", err)
 }
 
@@ -75,6 +75,26 @@ func TestAMemberTooLargeToRecogniseFailsAlone(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "100\n\n200", doc.Text())
 	assert.Equal(t, fault.TooLarge, doc.Members[1].Error.Code)
+}
+
+func TestAMemberThatEndsItsWorkerFailsAlone(t *testing.T) {
+	pool := setup(t, func(config *Config) { config.ParseTimeout, config.PageTimeout = 2*time.Second, time.Second })
+	inner := parsertest.Zip(t, "crash", "!crash", "b.txt", "second")
+	doc, err := pool.Read(t.Context(), Input{Bytes: parsertest.Zip(t,
+		"a.txt", "first", "inner.zip", string(inner), "hang", "!hang", "greedy", "!hold 300", "c.png", string(parsertest.PNG(t, hangWidth, 100)), "d.txt", "last",
+	)})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"first", "second", "last"}, strings.Fields(doc.Text()))
+	codes := map[string]fault.Code{}
+	for _, member := range doc.Members {
+		if member.Error != nil {
+			codes[member.Path] = member.Error.Code
+		}
+	}
+	assert.Equal(t, map[string]fault.Code{"inner.zip/crash": fault.Crashed, "hang": fault.Timeout, "greedy": fault.TooLarge, "c.png": fault.Timeout}, codes)
+
+	_, err = pool.Parse(t.Context(), Input{Bytes: parsertest.Zip(t, "crash", "!crash")})
+	assert.True(t, fault.Is(err, fault.Crashed), "nothing else is inside: %v", err)
 }
 
 func TestParsingLoadsNoEngine(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/docmesh/docmesh/libs/document"
@@ -126,7 +127,13 @@ func (w *worker) handle(next request, content []byte) error {
 	}
 	switch next.Operation {
 	case opParse:
-		doc, err := w.registry.Parse(file)
+		doc, err := w.registry.ParseWatched(file, func(path []int) error {
+			if i := slices.IndexFunc(next.Skip, func(s skipped) bool { return slices.Equal(s.Path, path) }); i >= 0 {
+				return next.Skip[i].Cause
+			}
+			_ = w.send(reply{Kind: reading, Member: path}, nil) // A broken pipe fails the result too.
+			return nil
+		})
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 // parse is a walk that builds a document.
 type parse struct {
 	walk
+	reading   func(path []int) error
 	doc       document.Document
 	textBytes int64
 	members   int
@@ -64,7 +65,7 @@ func nothingRead(docType string, pages []document.Page, members []document.Membe
 	if slices.ContainsFunc(pages, func(page document.Page) bool { return len(page.Scans) > 0 || strings.TrimSpace(page.Text) != "" }) {
 		return nil
 	}
-	for _, code := range []fault.Code{fault.TooLarge, fault.Encrypted, fault.Corrupt, fault.Unsupported, fault.Empty} {
+	for _, code := range []fault.Code{fault.Crashed, fault.Timeout, fault.TooLarge, fault.Encrypted, fault.Corrupt, fault.Unsupported, fault.Empty} {
 		for _, member := range members {
 			if member.Error != nil && member.Error.Code == code {
 				return document.NoMemberRead(member.Error)
@@ -144,13 +145,14 @@ func (o *output) Attachment(name string, open format.Opener) error {
 	var err error
 	if len(path) > o.limits.Nesting {
 		err = format.PastLimit("lies more than %d archives or attachments deep", o.limits.Nesting, "nesting")
-	} else {
+	} else if err = o.reading(path); err == nil {
 		err = o.unpack(name, open, func(file format.File) error {
 			docType, err := child.read(file)
 			o.doc.Members[members-1].Type = docType
 			return err
 		})
 	}
+	_ = o.reading(o.path) // It was let in before.
 	if err != nil {
 		// A member is read whole or not at all.
 		o.doc.Pages, o.doc.Members, o.doc.Data = o.doc.Pages[:pages], o.doc.Members[:members], o.doc.Data[:data]

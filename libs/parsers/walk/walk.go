@@ -30,7 +30,14 @@ func (r Registry) Check() error {
 // Parse reads a file and its members. Pages that need OCR are left with Scans.
 // The error is a *fault.Error unless it wraps format.ErrUnavailable.
 func (r Registry) Parse(file format.File) (*document.Document, error) {
-	p := &parse{walk: walk{registry: r, limits: file.Limits}, pictures: map[pictureKey]string{}}
+	return r.ParseWatched(file, func([]int) error { return nil })
+}
+
+// ParseWatched is Parse for a process that may not survive a member. It tells reading the path of each
+// member that it enters or returns to, which is empty for the file itself. A member for which reading
+// returns a *fault.Error is not opened, and is listed with that cause.
+func (r Registry) ParseWatched(file format.File, reading func(path []int) error) (*document.Document, error) {
+	p := &parse{walk: walk{registry: r, limits: file.Limits}, reading: reading, pictures: map[pictureKey]string{}}
 	if file.Size() > file.Limits.Bytes {
 		return nil, p.tooManyBytes()
 	}
