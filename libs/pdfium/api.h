@@ -38,6 +38,7 @@ enum { SPACE_UNKNOWN, SPACE_DEVICE_GREY, SPACE_CAL_GREY = 4, SPACE_ICC = 7 };
 	F(void, FPDF_CloseDocument, H) \
 	F(int, FPDF_GetPageCount, H) \
 	F(int, FPDF_GetFormType, H) \
+	F(int, FPDF_GetSecurityHandlerRevision, H) \
 	F(UL, FPDF_GetMetaText, H, const char *, void *, UL) \
 	F(H, FPDFDOC_InitFormFillEnvironment, H, void *) \
 	F(void, FPDFDOC_ExitFormFillEnvironment, H) \

@@ -65,6 +65,7 @@ unsigned long dm_open(dm_document *doc, uintptr_t reader);
 void dm_close(dm_document *doc);
 int dm_page_count(dm_document *doc);
 int dm_form_type(dm_document *doc);
+int dm_security_revision(dm_document *doc);
 int dm_attachment_count(dm_document *doc);
 long dm_attachment(dm_document *doc, dm_page *page, int index, void *buffer, unsigned long size);
 unsigned long dm_string(dm_document *doc, dm_page *page, int what, int index, const char *key, void *buffer, unsigned long size);

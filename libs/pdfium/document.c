@@ -41,6 +41,7 @@ void dm_close(dm_document *doc) {
 
 int dm_page_count(dm_document *doc) { return dm.FPDF_GetPageCount(doc->handle); }
 int dm_form_type(dm_document *doc) { return dm.FPDF_GetFormType(doc->handle); }
+int dm_security_revision(dm_document *doc) { return dm.FPDF_GetSecurityHandlerRevision(doc->handle); }
 int dm_attachment_count(dm_document *doc) { return dm.FPDFDoc_GetAttachmentCount(doc->handle); }
 
 // The form environment is made on first use, and has no callbacks: no script runs and no link is followed.

@@ -173,6 +173,13 @@ func (d *Document) IsDynamicForm() bool {
 	return C.dm_form_type(d.c) == fullXFA
 }
 
+// IsEncrypted reports whether the streams are encrypted, as they are under an owner password.
+func (d *Document) IsEncrypted() bool {
+	lock.Lock()
+	defer lock.Unlock()
+	return C.dm_security_revision(d.c) >= 0
+}
+
 // Info returns an entry of the information dictionary, such as "Title".
 func (d *Document) Info(key string) string {
 	name := C.CString(key)

@@ -55,6 +55,11 @@ func parse(file format.File, out format.Output) error {
 	if doc.IsDynamicForm() {
 		return fault.New(fault.Unsupported, "the PDF is a dynamic XFA form, whose pages hold none of its content; open it in Adobe Reader and print it to a new PDF")
 	}
+	if !doc.IsEncrypted() {
+		if err := checkStreams(file); err != nil {
+			return err
+		}
+	}
 	out.Metadata(document.Metadata{
 		Title: doc.Info("Title"), Author: doc.Info("Author"), PageCount: pages,
 		Created: isoDate(doc.Info("CreationDate")), Modified: isoDate(doc.Info("ModDate")),
