@@ -15,7 +15,7 @@ func (p piece) appendText(text []byte) []byte {
 		r := glyph.Rune
 		if i > 0 {
 			last := &p.glyphs[i-1]
-			if r == last.Rune && overstrikes(last, glyph) {
+			if r == last.Rune && overstrikes(last, glyph, false) {
 				continue
 			}
 			if mark := accent(last, glyph); mark != 0 {
@@ -53,7 +53,8 @@ func isRaised(last, next *Glyph) bool {
 func (p piece) spaced(i int) bool {
 	last, next := &p.glyphs[i-1], &p.glyphs[i]
 	if next.Space == Typed {
-		return true
+		// InDesign follows a ligature with a space that takes no room.
+		return i < 2 || p.glyphs[i-2].Box != last.Box || last.Box.Width() == 0 || next.Box.Left-last.Box.Right > wordGap/3*next.Size
 	}
 	if next.Space == NoSpace && next.Follows {
 		return false

@@ -205,22 +205,30 @@ func interleave(pieces []piece) []Glyph {
 	if len(pieces) == 1 {
 		return nil
 	}
-	var glyphs []Glyph
-	for _, p := range pieces {
+	type strike struct {
+		Glyph
+		piece int
+	}
+	var strikes []strike
+	for i, p := range pieces {
 		if isLeftward(p.glyphs[len(p.glyphs)/2].Rune) {
 			return nil
 		}
 		// What came before a piece in the file says nothing of what comes before it here.
-		first := len(glyphs)
-		glyphs = append(glyphs, p.glyphs...)
-		glyphs[first].Space, glyphs[first].Follows = NoSpace, false
+		first := len(strikes)
+		for _, glyph := range p.glyphs {
+			strikes = append(strikes, strike{glyph, i})
+		}
+		strikes[first].Space, strikes[first].Follows = NoSpace, false
 	}
-	slices.SortStableFunc(glyphs, func(a, b Glyph) int { return cmp.Compare(a.Box.Left, b.Box.Left) })
-	kept, collisions := glyphs[:1], 0
-	for _, next := range glyphs[1:] {
-		last := &kept[len(kept)-1]
+	slices.SortStableFunc(strikes, func(a, b strike) int { return cmp.Compare(a.Box.Left, b.Box.Left) })
+	kept, collisions, lastPiece := append(make([]Glyph, 0, len(strikes)), strikes[0].Glyph), 0, strikes[0].piece
+	for _, struck := range strikes[1:] {
+		last, next := &kept[len(kept)-1], struck.Glyph
+		// The letters of a ligature such as "fi" share a place.
+		inLigature := len(kept) > 1 && struck.piece != lastPiece && kept[len(kept)-2].Box == last.Box
 		switch {
-		case overstrikes(last, &next):
+		case overstrikes(last, &next, struck.piece != lastPiece), inLigature && overstrikes(&kept[len(kept)-2], &next, true):
 			last.Bold = true
 			continue
 		case combining[next.Rune] != 0 || combining[last.Rune] != 0:
@@ -232,7 +240,7 @@ func interleave(pieces []piece) []Glyph {
 		case next.Box.Left == last.Box.Left && !next.Follows:
 			collisions++
 		}
-		kept = append(kept, next)
+		kept, lastPiece = append(kept, next), struck.piece
 	}
 	if collisions > 0 {
 		return nil
@@ -241,7 +249,7 @@ func interleave(pieces []piece) []Glyph {
 }
 
 // overstrikes tells a second strike of a glyph from the second letter of a ligature such as "ff".
-func overstrikes(last, next *Glyph) bool {
+func overstrikes(last, next *Glyph, drawnApart bool) bool {
 	shift := abs(next.Box.Left - last.Box.Left)
-	return next.Rune == last.Rune && shift < 0.12*next.Size && 2*shift < next.Box.Width() && (shift > 0 || !next.Follows || wide(next.Rune))
+	return next.Rune == last.Rune && shift < 0.12*next.Size && 2*shift < next.Box.Width() && (drawnApart || shift > 0 || !next.Follows || wide(next.Rune))
 }

@@ -37,6 +37,10 @@ func TestText(t *testing.T) {
 		},
 		"vertical Chinese":      {oneByOne("床前明月光", 0, 10) + "1 0 0 1 -16 0 cm " + oneByOne("疑是地上霜", 0, 10), "床前明月光\n疑是地上霜"},
 		"bold by striking over": {column("R", 72, prose...) + column("R", 72.3, prose...), strings.Join(prose, "\n")},
+		"text drawn twice in one place": {
+			column("R", 72, prose...) + show("R", 72, 628, "a most e\\016cient o\\033er") + column("R", 72, prose...) + show("R", 72, 628, "a most e\\016cient o\\033er"),
+			strings.Join(prose, "\n") + "\na most efficient offer",
+		},
 		"a footnote mark on a number": {
 			show("R", 72, 700, "Total 1200") + "BT/R 6 Tf 119.5 704 Td(3)Tj ET", "Total 1200³",
 		},
@@ -245,4 +249,11 @@ func (c boxChecker) Page(page document.Page) error {
 		require.True(c.t, 0 <= box[0] && box[0] <= box[2] && box[2] <= 1 && 0 <= box[1] && box[1] <= box[3] && box[3] <= 1, box)
 	}
 	return nil
+}
+
+func TestASpaceInsideALigatureSplitsNoWord(t *testing.T) {
+	var b builder
+	b.fonts = "/L<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[1/fi]>>>>"
+	b.page("BT/L 10 Tf 72 700 Td[(de\\001)278( nes the wi\\001 code)]TJ ET")
+	assert.Equal(t, "defines the wifi code", b.read(t).Text)
 }
