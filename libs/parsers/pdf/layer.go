@@ -33,6 +33,8 @@ type sample struct {
 	han, rareHan                                int
 	// earliestSeen has a bit for each of the first seven codes after the space.
 	earliestSeen uint8
+	// unmappedSeen has a bit for each glyph without a character, by its number.
+	unmappedSeen uint64
 	// These count the lower-case letters of plain words, each word once.
 	letters, commonLetters int
 	wordsSeen              [16]uint64
@@ -145,6 +147,7 @@ func (s *sample) add(chars []pdfium.Char) int {
 		count++
 		if chars[i].Unmapped {
 			s.unmapped++
+			s.unmappedSeen |= 1 << (r & 63)
 		}
 		switch {
 		case r >= 'a' && r <= 'z':
@@ -188,6 +191,9 @@ func (s *sample) isGarbled() bool {
 	readable := 10*s.commonLetters >= 4*s.letters+s.letters/2
 	switch {
 	case s.chars == 0:
+		return false
+	case s.broken > 0 && s.broken <= s.unmapped && 2*s.unmapped < s.chars && bits.OnesCount64(s.unmappedSeen) == 1:
+		// A font for formulas, with one symbol that it does not name.
 		return false
 	case 8*s.broken > s.chars:
 		return true

@@ -82,6 +82,9 @@ func TestRouting(t *testing.T) {
 			b.mappedFont(func(r rune) rune { return 0xE000 + r })
 			return column("M", 60, "a", "b", "c", "d", "e", "f") + column("R", 72, prose...)
 		}, false},
+		"one nameless symbol in formulas": {func(*builder) string {
+			return column("R", 72, prose...) + show("B", 72, 500, "D\\002k + S\\002n = f\\002")
+		}, false},
 		"a list of codes": {func(*builder) string {
 			return column("R", 72, "XK7B-2Q9Z-WVJM", "9f86d081884c7d659a2feaa0c55ad015", "QXZ KJW VBN PFG", "aGVsbG8gd29ybGQgZm9vYmFyIGJhego=")
 		}, false},
@@ -93,6 +96,9 @@ func TestRouting(t *testing.T) {
 		"a scan with a hidden stamp":  {func(b *builder) string { return b.picture(scan, wholePage) + "3 Tr " + header }, true},
 		"a picture of text among text": {func(b *builder) string {
 			return column("R", 72, prose...) + b.picture(picturetest.Scan(t, 900, 500), "450 0 0 250 72 200")
+		}, true},
+		"a pasted paragraph": {func(b *builder) string {
+			return column("R", 72, prose...) + b.picture(picturetest.Scan(t, 900, 320), "400 0 0 142 72 200")
 		}, true},
 		"a scan with a poor layer": {func(b *builder) string {
 			return b.picture(scan, wholePage) + "3 Tr " + column("R", 30, slices.Repeat([]string{"Tbe supp1ier sh^ll dellvr tbe g*ods to the wareho&se bfr noon"}, 8)...)

@@ -16,8 +16,10 @@ const (
 	// LongestStamp is the most characters that a header, a page number and a stamp come to.
 	LongestStamp = 200
 
-	// Pictures under this share of the page are logos and illustrations, and are not looked at.
-	pictureShare = 0.15
+	// Pictures under this share of the page are logos and illustrations, and are not looked at,
+	// unless they have the shape of a pasted paragraph: as wide as a column, and a few lines high.
+	pictureShare                              = 0.15
+	passageWidth, passageHeight, passageRatio = 0.35, 24, 2.5
 	// An outlined letter has from a few segments to a few dozen.
 	fewestSegments, usualSegments = 7, 24
 	// It takes this many outlined letters for a page with a text layer to be looked at.
@@ -45,7 +47,9 @@ type Survey struct {
 	outlines, marks int
 	// plain is set by a simple shape, and area surrounds all that may be text.
 	plain bool
-	area  layout.Rect
+	// passage is set by a picture with the shape of a paragraph.
+	passage bool
+	area    layout.Rect
 }
 
 func (s *Survey) bounds() layout.Rect { return layout.Rect{Right: s.Width, Bottom: s.Height} }
@@ -71,6 +75,7 @@ func (s *Survey) AddPicture(box layout.Rect, density float32) {
 		}
 		s.strips, s.last = s.strips+share, box
 		s.largest = max(s.largest, s.strips)
+		s.passage = s.passage || box.Width() >= passageWidth*s.Width && box.Height() >= passageHeight && box.Width() >= passageRatio*box.Height()
 	}
 	// A scan may come in strips, but a small logo does not set the resolution.
 	if share > 0.02 && density > s.density {
@@ -111,7 +116,11 @@ func (s *Survey) NeedsOCR(page Painter) (bool, error) {
 		return false, nil
 	case s.largest < pictureShare && s.pictures < 3*pictureShare && s.outlines+s.marks < min(fewestOutlines, 4+chars/2):
 		// Marks count because some printer drivers draw each letter or word as a picture.
-		return false, nil
+		if !s.passage {
+			return false, nil
+		}
+		found, err := look(page, area, max(s.Width, s.Height))
+		return err == nil && 2*found.known <= found.unknown && found.hasSentences(), err
 	}
 	found, err := look(page, area, max(s.Width, s.Height))
 	return err == nil && s.isText(found), err
@@ -130,7 +139,7 @@ func (s *Survey) isText(found *sighting) bool {
 		return false
 	case chars == 0 || chars < LongestStamp && s.pictures >= ScanShare:
 		return found.unknown >= 8
-	case found.inSentences >= max(50, found.unknown/2), found.unknown >= 80 && found.area > 0.15*drawn:
+	case found.hasSentences(), found.unknown >= 80 && found.area > 0.15*drawn:
 		// Sentences, or a close-set table.
 		return true
 	case found.isDiagram():
