@@ -36,6 +36,16 @@ func TestShippedContractRules(t *testing.T) {
 			"contract_number": "沪房租〔2024〕12号", "title": "房屋租赁合同", "party_a": "林岚", "party_b": "杭州青竹文具有限公司",
 			"signing_date": "2024-05-17", "start_date": "2024-06-01", "end_date": "2025-05-31", "amount": "125000.00", "currency": "CNY",
 		}},
+		"Chinese with roles before the names": {flowing(`设备采购合同
+合同编号: HT2023（采）字第015号
+甲方（采购单位）名称：江苏恒达机械制造有限公司
+乙方（供货人）姓名：李晓梅  性别：女
+合计人民币金额（大写）：叁拾壹万陆仟元整（￥316,000.00）`), map[string]string{
+			"contract_number": "HT2023（采）字第015号", "title": "设备采购合同", "party_a": "江苏恒达机械制造有限公司", "party_b": "李晓梅",
+			"amount": "316000.00", "currency": "CNY",
+		}},
+		"Chinese amendment": {flowing(`借款合同补充协议
+原合同金额为人民币100万元。借款金额变更为人民币150万元。`), map[string]string{"title": "借款合同补充协议", "amount": "1500000.00", "currency": "CNY"}},
 		"Chinese prose": {flowing(`技术服务协议书
 上海云帆贸易有限公司（以下简称“甲方”）与杭州青竹软件有限公司（以下简称“乙方”）达成如下协议。
 本协议由双方于2024年5月17日在杭州签订。

@@ -4,7 +4,7 @@
 # These labels look like a field's, but introduce something else.
 ignore: [
   项目编号, 招标编号, 证件编号, 订单编号, 交货日期, 交付日期, 付款日期, 验收日期, 出生日期, 签订地点, 签约地点, 地址, 住所, 电话, 联系电话,
-  法定代表人, 委托代理人, 联系人, 统一社会信用代码, 甲方代表, 乙方代表, 甲方地址, 乙方地址,
+  法定代表人, 委托代理人, 联系人, 统一社会信用代码, 甲方代表, 乙方代表, 甲方地址, 乙方地址, 原合同编号, 原合同金额, 原合同总价, 原合同价款, 原合同总金额,
   Delivery date, Payment date, Due date, Date of birth, Address, Name, Title, Signature, By]
 
 fields:
@@ -13,7 +13,7 @@ fields:
     find:
       - labels: [合同编号, 合同号, 协议编号, 协议号, 合同编码]
         look: right
-        pattern: &official_number '^(\p{Han}{0,12}(?:[〔\[(【]\d{4}[〕\])】])?\p{Han}{0,6} ?[A-Za-z0-9][A-Za-z0-9/.()-]*\d[A-Za-z0-9/-]* ?号?|\p{Han}{0,12}[〔\[(【]\d{4}[〕\])】]\p{Han}{0,6} ?\d+ ?号?)_*(?:$|[\s)。,;])'
+        pattern: &official_number '^([A-Za-z0-9-]{0,12}[〔\[(【]\p{Han}{1,4}[〕\])】]字?第?\d+号|\p{Han}{0,12}(?:[〔\[(【]\d{4}[〕\])】])?\p{Han}{0,6} ?[A-Za-z0-9][A-Za-z0-9/.()-]*\d[A-Za-z0-9/-]* ?号?|\p{Han}{0,12}[〔\[(【]\d{4}[〕\])】]\p{Han}{0,6} ?\d+ ?号?)_*(?:$|[\s)。,;])'
       - labels: [
           Contract number, Contract no, 'Contract #', Contract ID, Contract reference, Contract ref,
           Agreement number, Agreement no, 'Agreement #', Agreement ID, Agreement reference]
@@ -48,6 +48,7 @@ fields:
     find:
       - labels: [甲方, 甲方名称, 甲方单位, Party A]
         look: right
+      - pattern: '^甲方 ?\(\p{Han}{2,6}\) ?(?:名称|姓名) ?: ?([^:\s]{2,60})(?:$|\s)'
       - pattern: '^[\p{Han} ]{2,8}\((?:以下)?(?:简称|称)?[ :"“]*甲方["”]?\) ?: ?([^:]{2,60})$'
       - pattern: '(?:^(?:\p{Han}{2,8} ?: ?)?|协议由|合同由)([^:,。"“乙由]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*甲方["”]?\)(?:[^:]|$)'
       - labels: [between] # a name, which is then given a short one
@@ -69,6 +70,7 @@ fields:
     find:
       - labels: [乙方, 乙方名称, 乙方单位, Party B]
         look: right
+      - pattern: '^乙方 ?\(\p{Han}{2,6}\) ?(?:名称|姓名) ?: ?([^:\s]{2,60})(?:$|\s)'
       - pattern: '^[\p{Han} ]{2,8}\((?:以下)?(?:简称|称)?[ :"“]*乙方["”]?\) ?: ?([^:]{2,60})$'
       - pattern: '(?:^(?:\p{Han}{2,8} ?: ?)?|\)[与和])([^:,。"“甲]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*乙方["”]?\)(?:[^:]|$)'
       - labels: [between]
@@ -169,7 +171,7 @@ fields:
       - labels: *price
         look: after
         pattern: '^[^.;\d$€£]{0,140}?((?:US)?[$€£] ?\d[^;]*|(?:USD|EUR|GBP) ?\d[^;]*|\d[\d,.]* ?(?:USD|EUR|GBP|[Ee]uros|[Dd]ollars))'
-      - labels: [价税合计, 合计金额, 合计人民币, 合计, 总计]
+      - labels: [价税合计, 合计金额, 合计人民币金额, 合计人民币, 合计, 总计]
         look: right
         pick: last
 
