@@ -62,6 +62,8 @@ func TestRefusals(t *testing.T) {
 	for content, code := range map[string]fault.Code{
 		"\r\n\t": fault.Empty,
 		"\uFEFF": fault.Empty,
+		"\xff\xfe\x00\x00P\x00\x00\x00a\x00\x00\x00y\x00\x00\x00":             fault.Unsupported,
+		"P\x00a\x00y\x00 \x00n\x00o\x00w\x00":                                 fault.Unsupported,
 		strings.Repeat("text ", 2000) + strings.Repeat("\x00\x01\x02x", 2000): fault.Corrupt,
 	} {
 		assert.Equal(t, code, parsertest.Refusal(t, parsertest.Named("a.txt", content), formats...).Code, "%.10q", content)

@@ -60,6 +60,9 @@ func unsupported(mime string) error {
 	if mime == mimeUnknown {
 		return fault.New(fault.Unsupported, "the bytes match no known format; %s", advice)
 	}
+	if mime == mimeText {
+		return fault.New(fault.Unsupported, "the text is in an encoding that docmesh does not read; save it as UTF-8")
+	}
 	if known := mimetype.Lookup(mime); known != nil && known.Extension() != "" {
 		mime += " (" + known.Extension() + ")"
 	}
