@@ -68,14 +68,16 @@ func signer(t *testing.T, instanceMetadata bool) (string, error) {
 	t.Helper()
 	authority := pipetest.NewAuthority(t)
 	own := authority.Issue(t)
-	config := blob.Config{Bucket: "b", InstanceMetadata: instanceMetadata, TLS: secure.TLS{CA: authority.CertFile, Cert: own.CertFile, Key: own.KeyFile}}
+	config := blob.DefaultConfig()
+	config.Bucket, config.InstanceMetadata = "b", instanceMetadata
+	config.TLS = secure.TLS{CA: authority.CertFile, Cert: own.CertFile, Key: own.KeyFile}
 	trust, err := config.TLS.Client("s3")
 	require.NoError(t, err)
 	pair, err := trust.GetClientCertificate(nil)
 	require.NoError(t, err)
 
-	seen := make(chan string, 1)
-	store := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { seen <- r.Header.Get("Authorization") }))
+	var seen atomic.Pointer[string]
+	store := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { seen.Store(new(r.Header.Get("Authorization"))) }))
 	store.TLS = &tls.Config{Certificates: []tls.Certificate{*pair}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: trust.RootCAs}
 	store.StartTLS()
 	defer store.Close()
@@ -85,7 +87,7 @@ func signer(t *testing.T, instanceMetadata bool) (string, error) {
 	if err := bucket.Probe(t.Context()); err != nil {
 		return "", err
 	}
-	return <-seen, nil
+	return *seen.Load(), nil
 }
 
 func TestTheAWSCredentialChain(t *testing.T) {

@@ -49,9 +49,10 @@ func setup(t *testing.T) *pipeline {
 	p.Gateway.Listen, p.Token, p.Log.Level = pipetest.FreeAddress(t), pipetest.Name()+pipetest.Name(), "error"
 	p.URL, p.Probe.Timeout = "http://"+p.Gateway.Listen, pipetest.Patience
 
+	// Without the retry scheduler, a reprocess waits until a test cancels it.
 	var running sync.WaitGroup
 	running.Go(func() {
-		assert.NoError(t, serve.Run(t.Context(), p.Settings, "gateway", "fetcher", "classifier", "writer"))
+		assert.NoError(t, serve.Run(t.Context(), p.Settings, "gateway", "fetcher", "classifier", "writer", "dlq-archiver"))
 	})
 	t.Cleanup(running.Wait)
 	pipetest.Await(t, "the gateway is ready", func() bool { return p.call(http.MethodGet, "/readyz", "") == http.StatusOK })
