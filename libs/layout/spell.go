@@ -53,8 +53,8 @@ func isRaised(last, next *Glyph) bool {
 func (p piece) spaced(i int) bool {
 	last, next := &p.glyphs[i-1], &p.glyphs[i]
 	if next.Space == Typed {
-		// InDesign follows a ligature with a space that takes no room.
-		return i < 2 || p.glyphs[i-2].Box != last.Box || last.Box.Width() == 0 || next.Box.Left-last.Box.Right > wordGap/3*next.Size
+		// InDesign follows a Latin ligature with a space that takes no room.
+		return i < 2 || last.Rune >= utf8.RuneSelf || p.glyphs[i-2].Box != last.Box || last.Box.Width() == 0 || next.Box.Left-last.Box.Right > wordGap/3*next.Size
 	}
 	if next.Space == NoSpace && next.Follows {
 		return false
