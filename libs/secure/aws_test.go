@@ -1,8 +1,11 @@
 package secure_test
 
 import (
+	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -52,7 +55,14 @@ func isolateAWS(t *testing.T) (url string, metadataCalls *atomic.Int32) {
 	t.Setenv("AWS_CONFIG_FILE", os.DevNull)
 	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
 	t.Setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", issuer.URL)
-	t.Setenv("AWS_ENDPOINT_URL", issuer.URL)
+	// The chain is built before the SDK reads the general AWS_ENDPOINT_URL, so STS needs its own.
+	t.Setenv("AWS_ENDPOINT_URL_STS", issuer.URL)
+	// Should the SDK ever ignore one of these, only the names in /etc/hosts resolve.
+	resolver := net.DefaultResolver
+	t.Cleanup(func() { net.DefaultResolver = resolver })
+	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
+		return nil, errors.New("tests stay on loopback")
+	}}
 	return issuer.URL, metadataCalls
 }
 
