@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,6 +47,9 @@ func Load(settings any, path string) error {
 	return errors.Join(problems...)
 }
 
+// quotedValue matches where the YAML library quotes the file, which may be at a secret. The line number is enough.
+var quotedValue = regexp.MustCompile(" `[^`]*`| '[^']*'")
+
 func loadFile(settings any, path string) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -54,7 +58,7 @@ func loadFile(settings any, path string) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(settings); err != nil && !errors.Is(err, io.EOF) {
-		return err
+		return errors.New(quotedValue.ReplaceAllString(err.Error(), ""))
 	}
 	return nil
 }

@@ -43,6 +43,12 @@ func TestMistakesNameTheSettingAndWhatIsAccepted(t *testing.T) {
 	_, err := load(t, "stage:\n  wrokers: 2\n")
 	require.ErrorContains(t, err, "line 2: field wrokers")
 
+	for _, file := range []string{"stage:\n  pin: hunter2\n", "stage:\n  pin: *hunter2\n"} {
+		_, err = load(t, file)
+		require.Error(t, err)
+		assert.NotContains(t, err.Error(), "hunter")
+	}
+
 	t.Setenv("TEST_LEVEL", "loud")
 	t.Setenv("DOCMESH_STAGE_DELAYS", "5")
 	t.Setenv("DOCMESH_STAGE_PIN", "12e")

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wlynxg/chardet"
+	"github.com/wlynxg/chardet/lookup"
 	html "golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -33,9 +35,12 @@ var guessable = []string{"UTF-8", "GBK", "Big5", "Shift_JIS", "EUC-JP", "ISO-202
 // sampleBytes bounds what the detector reads, from the first byte that is not ASCII.
 const sampleBytes = 256 << 10
 
+const headBytes = 4 << 10
+
 // Decode returns data as UTF-8. Declared is the encoding that the file claims, or empty. It gives way
 // to a byte order mark and to valid UTF-8, since programs convert files and leave the claim as it was.
 func Decode(data []byte, declared string) (string, error) {
+	data = fromWide(data)
 	_, _, marked := html.DetermineEncoding(data[:min(len(data), 3)], "")
 	switch stated := Lookup(declared); {
 	case marked:
@@ -66,6 +71,19 @@ func Label(data []byte, declared string) string {
 		return string(data)
 	}
 	return text
+}
+
+// fromWide converts UTF-16 and UTF-32, which chardetng does not know, with or without their mark.
+func fromWide(data []byte) []byte {
+	start := data[:min(len(data), headBytes)]
+	if !bytes.Contains(start, []byte{0}) {
+		return data
+	}
+	name := chardet.Detect(start).Charset
+	if wide, _ := lookup.LookupEncoding(name); wide != nil && strings.HasPrefix(name, "UTF-") && name != "UTF-8" {
+		data, _ = wide.NewDecoder().Bytes(data) // These decoders replace what they cannot read.
+	}
+	return data
 }
 
 // convert lets a byte order mark overrule from.
@@ -105,11 +123,11 @@ func isControl(r rune) bool { return r < ' ' && (r < '\t' || r > '\r') && r != '
 
 // Head returns the start of a file, for telling formats apart by their ASCII. It is empty unless the file is text.
 func Head(file format.File) string {
-	data := make([]byte, min(file.Size(), 4<<10))
+	data := make([]byte, min(file.Size(), headBytes))
 	if _, err := file.ReadAt(data, 0); err != nil && !errors.Is(err, io.EOF) {
 		return ""
 	}
-	if text := convert(data, unicode.UTF8); isRare(text, isControl) {
+	if text := convert(fromWide(data), unicode.UTF8); isRare(text, isControl) {
 		return cmp.Or(text, " ") // A byte order mark alone is text too.
 	}
 	return ""

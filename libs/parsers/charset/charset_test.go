@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/traditionalchinese"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/parsers/charset"
@@ -39,6 +40,10 @@ func TestDecode(t *testing.T) {
 		"GBK under a claim of UTF-8": {simplifiedchinese.GBK, "合同金额与日期", "utf-8"},
 		"declared Cyrillic":          {charmap.Windows1251, "Счёт", "windows-1251"},
 		"GB18030 declared as GB2312": {simplifiedchinese.GB18030, "刘䶮", "GB2312"},
+		"UTF-16LE without a mark":    {unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), rows + "合计\n", ""},
+		"UTF-16BE without a mark":    {unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "Please pay within thirty days.\n", ""},
+		"UTF-16LE with a mark":       {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "合同 A-1\n", ""},
+		"UTF-32 with a mark":         {utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), "合同", ""},
 		"UTF-16 with a mark":         {unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "合同", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -77,5 +82,6 @@ func TestRandomBytesAreNotText(t *testing.T) {
 		_, _ = random.Read(data)
 		assert.Empty(t, charset.Head(parsertest.File(data)))
 	}
+	assert.Empty(t, charset.Head(parsertest.File([]byte("\x7fELF\x02\x01\x01"+strings.Repeat("\x00", 9)+"\x02\x00>\x00\x01"+strings.Repeat("\x00", 120)+"@"))))
 	assert.NotEmpty(t, charset.Head(parsertest.File([]byte("ends as DOS files do\x1a"))))
 }
