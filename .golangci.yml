@@ -32,6 +32,9 @@ linters:
     - wastedassign
     - zerologlint
   settings:
+    thelper:
+      test:
+        begin: false
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -97,7 +97,7 @@ func (b *Bucket) Download(ctx context.Context, key string, maxBytes int64, sink 
 	if err != nil {
 		return Content{}, fmt.Errorf("download %q: %w", key, cmp.Or(context.Cause(ctx), err))
 	}
-	defer object.Body.Close() //nolint:errcheck // Only read from.
+	defer object.Body.Close()
 
 	hash := sha256.New()
 	size := aws.ToInt64(object.ContentLength)

@@ -115,7 +115,7 @@ func (c *Client) Positions(ctx context.Context, subscription Subscription) (map[
 	var partitions []kafka.TopicPartition
 	for _, topic := range topics {
 		for _, partition := range topic.Partitions {
-			partitions = append(partitions, kafka.TopicPartition{Topic: &topic.Name, Partition: int32(partition.Partition)}) //nolint:gosec // Kafka's own type is int32.
+			partitions = append(partitions, kafka.TopicPartition{Topic: &topic.Name, Partition: int32(partition.Partition)})
 		}
 	}
 	oldest, err := c.offsets(ctx, partitions, kafka.EarliestOffsetSpec)

@@ -62,7 +62,7 @@ func (m *Monitor) Run(ctx context.Context) error {
 		start := time.Now()
 		cause := m.probe(ctx)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // Stopping is no failure.
+			return nil // Stopping is no failure.
 		}
 		m.record(start, cause)
 

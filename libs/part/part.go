@@ -29,7 +29,7 @@ func Records(ctx context.Context, topic string, template *docmeshv1.Part, packed
 	pieces := slices.Collect(slices.Chunk(packed, maxBytes))
 	part := proto.CloneOf(template)
 	part.Version, part.Digest, part.MadeAt = task.Version, Digest(packed), timestamppb.Now()
-	part.Count = int32(len(pieces)) //nolint:gosec // Bounded by the limit on text.
+	part.Count = int32(len(pieces))
 
 	records := make([]broker.Record, len(pieces))
 	id := part.GetRun().GetTaskId()

@@ -15,7 +15,7 @@ type Link struct {
 	listener net.Listener
 	mu       sync.Mutex
 	// whole ends when the link is cut.
-	whole context.Context //nolint:containedctx // It is the link's state.
+	whole context.Context // It is the link's state.
 	cut   context.CancelFunc
 }
 

@@ -25,7 +25,7 @@ type Pool struct {
 	config Config
 	// slots holds a token for each job that is running.
 	slots   chan struct{}
-	closing context.Context //nolint:containedctx // It is the pool's lifetime, not a call's.
+	closing context.Context // It is the pool's lifetime, not a call's.
 	close   context.CancelFunc
 	closed  sync.Once
 

@@ -56,7 +56,8 @@ type scanner struct {
 
 func (a *Analyser) tokenise(text string) []token {
 	s := scanner{Analyser: a, tokens: make([]token, 0, len(text)/4)}
-	for start, end := 0, 0; start < len(text); start = end {
+	var end int
+	for start := 0; start < len(text); start = end {
 		r, size := utf8.DecodeRuneInString(text[start:])
 		end = start + size
 		switch {

@@ -66,5 +66,5 @@ func (p Policy) roundDelay(round int32) time.Duration {
 	for ; round > 1 && delay < p.MaxDelay; round-- {
 		delay *= 2
 	}
-	return time.Duration(float64(min(delay, p.MaxDelay)) * (0.8 + 0.4*rand.Float64())) //nolint:gosec // Jitter needs no secrecy.
+	return time.Duration(float64(min(delay, p.MaxDelay)) * (0.8 + 0.4*rand.Float64()))
 }

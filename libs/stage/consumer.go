@@ -20,6 +20,10 @@ const (
 	patience = 200 * time.Millisecond
 )
 
+// errStranded means that the group has given no assignment, not even an empty one, for two sessions.
+// After a broker's restart, librdkafka can stop halfway through rejoining, with no error and no timer running.
+var errStranded = errors.New("the consumer has not been able to join its group")
+
 // consumer is a stage's membership of its group: the poll loop, back-pressure and commits.
 type consumer struct {
 	kafka    *kafka.Consumer
@@ -27,8 +31,11 @@ type consumer struct {
 	settings ConsumerConfig
 	log      zerolog.Logger
 	// working is the parent of each partition's context.
-	working context.Context //nolint:containedctx // The rebalance callback gets none.
+	working context.Context // The rebalance callback gets none.
 	loads   map[string]*load
+
+	// joining is when the consumer began to wait for an assignment, or zero if it has one. It belongs to the poll loop.
+	joining time.Time
 
 	// committing is held across a commit, which keeps an older one from overtaking a newer.
 	committing sync.Mutex
@@ -66,7 +73,7 @@ func newConsumer(working context.Context, deps Deps, subscription broker.Subscri
 	}
 	c := &consumer{
 		kafka: client, config: config, settings: settings, log: deps.Log.With().Str("group", subscription.Group).Logger(),
-		working: working, loads: map[string]*load{}, owned: map[broker.Partition]*partition{},
+		working: working, joining: time.Now(), loads: map[string]*load{}, owned: map[broker.Partition]*partition{},
 	}
 	for _, topic := range subscription.Topics {
 		c.loads[topic] = &load{eased: make(chan struct{}, 1)}
@@ -86,6 +93,14 @@ func (c *consumer) run(ctx context.Context, receive func(broker.Record, *ticket)
 	err := c.poll(polling, receive)
 	stopPolling()
 	c.release(c.partitions(), c.settings.ShutdownTimeout*3/4, true)
+	if errors.Is(err, errStranded) {
+		// A client in that state may be slow to close, too.
+		go func() {
+			committer.Wait()
+			_ = c.kafka.Close()
+		}()
+		return err
+	}
 	committer.Wait()
 	return errors.Join(err, c.kafka.Close())
 }
@@ -94,6 +109,9 @@ func (c *consumer) poll(ctx context.Context, receive func(broker.Record, *ticket
 	// A broker that is down causes errors several times a second.
 	complaints := c.log.Sample(&zerolog.BurstSampler{Burst: 1, Period: 30 * time.Second})
 	for ctx.Err() == nil {
+		if !c.joining.IsZero() && time.Since(c.joining) > 2*c.settings.SessionTimeout+c.settings.RevokeGrace {
+			return errStranded
+		}
 		if err := c.applyBackPressure(ctx); err != nil {
 			return err
 		}

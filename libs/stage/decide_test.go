@@ -11,10 +11,12 @@ import (
 	"github.com/docmesh/docmesh/libs/fault"
 )
 
+const endless = 99
+
 // journey lists what is decided about a message that fails the same way every time.
-func journey(err error, may scope, limit int) (steps []string) {
+func journey(err error, may scope) (steps []string) {
 	var past history
-	for len(steps) < limit {
+	for len(steps) < endless {
 		switch next := DefaultPolicy().decide(err, &past, may); {
 		case next.viaTopic:
 			steps = append(steps, "topic")
@@ -33,13 +35,13 @@ func TestEachClassOfFailureTakesItsOwnRoute(t *testing.T) {
 	named := func(code fault.Code) error { return fmt.Errorf("wrapped: %w", fault.New(code, "why")) }
 
 	assert.Equal(t, []string{"1s", "5s", "15s", "topic", "topic", "topic", "topic", "topic", "topic", "topic", "topic", "transient retries_exhausted"},
-		journey(reset, usual, 99))
-	assert.Equal(t, []string{"1s", "5s", "15s", "transient retries_exhausted"}, journey(reset, scope{}, 99))
-	assert.Equal(t, []string{"1s", "5s", "15s", "data not_found"}, journey(named(fault.NotFound), usual, 99))
-	assert.Equal(t, []string{"0s", "data crashed"}, journey(named(fault.Crashed), usual, 99))
-	assert.Equal(t, []string{"0s", "data timeout"}, journey(named(fault.Timeout), usual, 99))
-	assert.Equal(t, []string{"data encrypted"}, journey(named(fault.Encrypted), usual, 99))
-	assert.Len(t, journey(named(fault.Crashed), scope{terminal: true}, 99), 99, "a terminal stage never gives up")
+		journey(reset, usual))
+	assert.Equal(t, []string{"1s", "5s", "15s", "transient retries_exhausted"}, journey(reset, scope{}))
+	assert.Equal(t, []string{"1s", "5s", "15s", "data not_found"}, journey(named(fault.NotFound), usual))
+	assert.Equal(t, []string{"0s", "data crashed"}, journey(named(fault.Crashed), usual))
+	assert.Equal(t, []string{"0s", "data timeout"}, journey(named(fault.Timeout), usual))
+	assert.Equal(t, []string{"data encrypted"}, journey(named(fault.Encrypted), usual))
+	assert.Len(t, journey(named(fault.Crashed), scope{terminal: true}), endless, "a terminal stage never gives up")
 }
 
 func TestTripsThroughTheRetryTopicAreMinutesApartWithJitter(t *testing.T) {

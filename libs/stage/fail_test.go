@@ -50,7 +50,7 @@ func TestATransientFailureIsTriedInProcessAndThenScheduled(t *testing.T) {
 	assert.Equal(t, "broken", string(retry.GetRecord().GetValue()))
 	assert.Equal(t, []int32{4, 1}, []int32{retry.GetAttempts(), retry.GetRound()})
 	assert.InEpsilon(t, 60_000, retry.GetDelayMs(), 0.2)
-	assert.EqualValues(t, 3, r.awaitOutcomes("done", 1)[0]["attempt"])
+	assert.EqualValues(t, 3, r.awaitDone(1)[0]["attempt"])
 	r.awaitLag(0)
 }
 
@@ -64,7 +64,7 @@ func TestMessagesThatWaitToBeRetriedHoldUpNoOthers(t *testing.T) {
 		}
 		return errReset
 	}))
-	r.awaitOutcomes("done", 1)
+	r.awaitDone(1)
 	assert.EqualValues(t, 51, r.lag())
 }
 
@@ -87,7 +87,7 @@ func TestAnOutageSpendsNoAttemptAndEndsByItself(t *testing.T) {
 	assert.Equal(t, "the store: access denied", r.log.where("class", "outage")[0]["error"])
 
 	r.down.Store(false)
-	for _, line := range r.awaitOutcomes("done", 30) {
+	for _, line := range r.awaitDone(30) {
 		assert.EqualValues(t, 1, line["attempt"])
 	}
 }

@@ -24,7 +24,7 @@ type Message[T any] struct {
 
 	ticket *ticket
 	// ctx carries the span, and ends when the partition is gone.
-	ctx      context.Context //nolint:containedctx // It travels through queues with the message.
+	ctx      context.Context // It travels through queues with the message.
 	span     trace.Span
 	received time.Time
 	history  history

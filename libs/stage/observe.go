@@ -82,7 +82,7 @@ func (s *stage[T]) close(message *Message[T], left outcome) {
 		message.span.SetStatus(codes.Error, failure.Error())
 	}
 	took := time.Since(message.received)
-	line := s.line(level, message).Str("outcome", left.name).Dur("duration", took)
+	line := s.Log.WithLevel(level).Func(s.describe(message)).Str("outcome", left.name).Dur("duration", took)
 	if left.reason != "" {
 		line.Str("reason", left.reason)
 	}
@@ -103,14 +103,16 @@ func (s *stage[T]) close(message *Message[T], left outcome) {
 
 // noteAttempt records a failure that will be tried again in process.
 func (s *stage[T]) noteAttempt(level zerolog.Level, message *Message[T], err error) {
-	s.line(level, message).Err(err).Msg("attempt failed")
+	s.Log.WithLevel(level).Func(s.describe(message)).Err(err).Msg("attempt failed")
 	message.span.RecordError(err)
 }
 
-func (s *stage[T]) line(level zerolog.Level, message *Message[T]) *zerolog.Event {
-	record := message.Record
-	return s.Log.WithLevel(level).
-		Str("topic", record.Topic).Str("group", s.subscription.Group).Int32("partition", record.Partition).Int64("offset", record.Offset).
-		Bytes("key", record.Key[:min(len(record.Key), maxLoggedKey)]).Str("task_id", message.TaskID).
-		Int32("attempt", message.history.attempts).Stringer("trace_id", message.span.SpanContext().TraceID())
+// describe adds what every log line about a message has.
+func (s *stage[T]) describe(message *Message[T]) func(*zerolog.Event) {
+	return func(line *zerolog.Event) {
+		record := message.Record
+		line.Str("topic", record.Topic).Str("group", s.subscription.Group).Int32("partition", record.Partition).Int64("offset", record.Offset).
+			Bytes("key", record.Key[:min(len(record.Key), maxLoggedKey)]).Str("task_id", message.TaskID).
+			Int32("attempt", message.history.attempts).Stringer("trace_id", message.span.SpanContext().TraceID())
+	}
 }

@@ -9,7 +9,7 @@ import (
 
 // partition is one tenure of a Kafka partition: work from an earlier tenure cannot move a later one's offsets.
 type partition struct {
-	ctx    context.Context //nolint:containedctx // Its life is the tenure's.
+	ctx    context.Context // Its life is the tenure's.
 	cancel context.CancelFunc
 	// running counts the work that a revocation waits for.
 	running sync.WaitGroup

@@ -17,6 +17,7 @@ import (
 func (c *consumer) rebalance(client *kafka.Consumer, event kafka.Event) error {
 	switch event := event.(type) {
 	case kafka.AssignedPartitions:
+		c.joining = time.Time{}
 		if err := c.assign(event.Partitions); err != nil {
 			c.log.Error().Err(err).Msg("could not take on partitions")
 		}
@@ -33,6 +34,7 @@ func (c *consumer) rebalance(client *kafka.Consumer, event kafka.Event) error {
 			grace = 0
 		}
 		c.release(keys, grace, !lost)
+		c.joining = time.Now()
 		c.log.Info().Int("partitions", len(event.Partitions)).Bool("lost", lost).Msg("partitions revoked")
 	}
 	return nil

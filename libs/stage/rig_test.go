@@ -163,10 +163,10 @@ func (r *rig) awaitLag(want int64) {
 	pipetest.Await(r.t, fmt.Sprint("the lag is ", want), func() bool { return r.lag() == want })
 }
 
-func (r *rig) awaitOutcomes(outcome string, count int) []line {
+func (r *rig) awaitDone(count int) []line {
 	r.t.Helper()
-	pipetest.Await(r.t, fmt.Sprint(count, " messages are ", outcome), func() bool { return len(r.log.where("outcome", outcome)) >= count })
-	return r.log.where("outcome", outcome)
+	pipetest.Await(r.t, fmt.Sprint(count, " messages are done"), func() bool { return len(r.log.where("outcome", "done")) >= count })
+	return r.log.where("outcome", "done")
 }
 
 type line = map[string]any

@@ -5,6 +5,7 @@ package stage
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -31,7 +32,7 @@ type Deps struct {
 	// Alone is held for reading by ordinary work, and for writing by a suspect.
 	// The stages of one process share it, since they die together.
 	Alone *sync.RWMutex
-	// Ready is called once the stage has subscribed.
+	// Ready is called when the stage has subscribed.
 	Ready func()
 }
 
@@ -100,17 +101,10 @@ func Run[T any](ctx context.Context, deps Deps, subscription broker.Subscription
 		metrics: newMetrics(deps.Metrics, subscription.Stage), activity: activity.NewRecorder(deps.Cache, subscription.Stage),
 		arrivals: newQueue[*Message[T]](), work: newQueue[*Message[T]](),
 	}
-	if s.Health.Wait(ctx) != nil {
-		return nil //nolint:nilerr // Told to stop before it could start.
-	}
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer s.goroutines.Wait()
 	defer stopWork()
 
-	source, err := newConsumer(working, deps, subscription, config)
-	if err != nil {
-		return err
-	}
 	s.goroutines.Go(func() { s.activity.Run(working) })
 	if handler.Admit != nil {
 		s.goroutines.Go(func() { s.admitLoop(working) })
@@ -118,8 +112,18 @@ func Run[T any](ctx context.Context, deps Deps, subscription broker.Subscription
 	for range config.Workers {
 		s.goroutines.Go(func() { s.workLoop(working) })
 	}
-	s.Ready()
-	return source.run(ctx, s.receive)
+	for s.Health.Wait(ctx) == nil {
+		source, err := newConsumer(working, deps, subscription, config)
+		if err != nil {
+			return err
+		}
+		s.Ready()
+		if err := source.run(ctx, s.receive); !errors.Is(err, errStranded) {
+			return err
+		}
+		s.Log.Warn().Err(errStranded).Msg("starting over with a new consumer")
+	}
+	return nil
 }
 
 // receive runs in the poll loop, so it must not wait for anything.

@@ -42,7 +42,7 @@ func TestASlowMessageHoldsBackTheCommitButNotItsPartition(t *testing.T) {
 	r.send("one key", ids(300)...)
 	r.start(blocking(release, func(id string) bool { return id == "id5" }))
 
-	r.awaitOutcomes("done", 299)
+	r.awaitDone(299)
 	r.awaitLag(295)
 	close(release)
 	r.awaitLag(0)
@@ -115,7 +115,7 @@ func TestABacklogInOneTopicDoesNotHoldUpTheOther(t *testing.T) {
 		health.Sleep(ctx, 40*time.Millisecond)
 		return nil
 	}))
-	r.awaitOutcomes("done", 50)
+	r.awaitDone(50)
 	require.NoError(t, r.kafka.Publish(t.Context(), broker.Record{Topic: urgent, Value: []byte("urgent")}))
 	before := len(r.log.where("outcome", "done"))
 	pipetest.Await(t, "the urgent message is done", func() bool { return len(r.log.where("task_id", "urgent")) == 1 })
@@ -157,7 +157,7 @@ func TestInterruptedWorkCostsNoAttempt(t *testing.T) {
 		require.EqualValues(t, 1, r.lag())
 	}
 	r.start(each(succeed))
-	assert.EqualValues(t, 1, r.awaitOutcomes("done", 1)[0]["attempt"])
+	assert.EqualValues(t, 1, r.awaitDone(1)[0]["attempt"])
 	assert.Empty(t, r.log.where("level", "warn"), "an orderly stop must not make a suspect")
 }
 
@@ -170,7 +170,7 @@ func TestAJoiningReplicaTakesSomePartitionsAndTheRestCarryOn(t *testing.T) {
 	pipetest.Await(t, "all are under way", func() bool { return started.Load() == 60 })
 
 	r.start(each(succeed))
-	r.awaitOutcomes("done", 1)
+	r.awaitDone(1)
 	close(release)
 	r.awaitLag(0)
 	assert.Len(t, r.log.where("outcome", "done"), 60)
@@ -179,6 +179,20 @@ func TestAJoiningReplicaTakesSomePartitionsAndTheRestCarryOn(t *testing.T) {
 		moved[line["partition"]] = true
 	}
 	assert.Len(t, moved, 1, "of three partitions, only one should have moved")
+}
+
+func TestAConsumerThatCannotJoinIsReplaced(t *testing.T) {
+	r := setup(t)
+	late := pipetest.Name()
+	r.subscription.Topics = []string{late}
+	r.deps.Consumer.SessionTimeout, r.deps.Consumer.RevokeGrace = 6*time.Second, 0
+	r.start(each(succeed))
+	pipetest.Await(t, "it starts over", func() bool { return len(r.log.where("message", "starting over with a new consumer")) > 0 })
+
+	_, err := pipetest.Admin(t).CreateTopics(t.Context(), []kafka.TopicSpecification{{Topic: late, NumPartitions: 1}})
+	require.NoError(t, err)
+	require.NoError(t, r.kafka.Publish(t.Context(), broker.Record{Topic: late, Value: []byte("a")}))
+	r.awaitDone(1)
 }
 
 func TestAdmitSeesEachPartitionInOffsetOrder(t *testing.T) {
@@ -220,7 +234,7 @@ func TestOutputsCarryTheTraceAndEachMessageGetsOneLine(t *testing.T) {
 	assert.Contains(t, output.Headers.Get(broker.TraceParentHeader), trace)
 	assert.NotContains(t, output.Headers.Get(broker.TraceParentHeader), "00f067aa0ba902b7")
 
-	logged := r.awaitOutcomes("done", 1)[0]
+	logged := r.awaitDone(1)[0]
 	assert.Subset(t, logged, line{
 		"topic": topics.Task, "group": r.kafka.Config().Groups.Fetcher, "offset": 0.0, "key": "customer",
 		"task_id": "a", "attempt": 1.0, "trace_id": trace,

@@ -69,7 +69,7 @@ func (s *Store) Probe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer conn.Close(ctx) //nolint:errcheck // The answer is already known.
+	defer conn.Close(ctx)
 
 	// A real commit also fails on a read-only server, and waits on a synchronous standby that is gone.
 	var version int

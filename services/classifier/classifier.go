@@ -92,7 +92,7 @@ func (c classifier) plan(ctx context.Context, fetched *docmeshv1.Fetched, doc *d
 	jobs := slices.Collect(slices.Chunk(scans, c.config.JobPages))
 	plan := &docmeshv1.Plan{
 		Id:    fmt.Sprintf("%s/%d", part.Digest(packed), c.config.JobPages),
-		Units: int32(1 + len(jobs)), //nolint:gosec // Bounded by the limit on pages.
+		Units: int32(1 + len(jobs)),
 	}
 	topics := c.Broker.Config().Topics
 	lane := topics.OCR

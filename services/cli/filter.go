@@ -26,7 +26,7 @@ var errorCodes = []string{
 type moment struct {
 	stamp **timestamppb.Timestamp
 	// direction is -1 if a span means so long ago, and 1 if it means so long from now.
-	direction time.Duration
+	direction int64
 }
 
 func (m moment) String() string { return "" }
@@ -40,7 +40,7 @@ func (m moment) Set(text string) error {
 		span = time.Duration(days) * 24 * time.Hour
 	}
 	if err == nil && span >= 0 {
-		*m.stamp = timestamppb.New(time.Now().Add(m.direction * span))
+		*m.stamp = timestamppb.New(time.Now().Add(time.Duration(m.direction) * span))
 		return nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04"} {

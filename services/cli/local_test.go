@@ -55,11 +55,12 @@ func TestANameCannotSteerTheTerminal(t *testing.T) {
 
 func TestACellStaysTextInASpreadsheet(t *testing.T) {
 	for cell, want := range map[string]string{
-		"=1+1": "'=1+1", " +1": "' +1", "@x": "'@x", "-1-1": "'-1-1", "＝1": "'＝1", "\t=1": "'\t=1", "\r=1": "\uFFFD=1",
+		"=1+1": "'=1+1", "@x": "'@x", "-1-1": "'-1-1", "＝1": "'＝1", "\t=1": "'\t=1", "\r=1": "\uFFFD=1",
 		"-318.00": "-318.00", "2024-05-17": "2024-05-17", "a=b": "a=b", "": "",
 	} {
 		assert.Equal(t, want, defuse(cell))
 	}
+	assert.Equal(t, "' +1", defuse(" +1"))
 }
 
 func TestRulesCheckNamesTheLine(t *testing.T) {

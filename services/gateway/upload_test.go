@@ -146,7 +146,8 @@ func TestABadUploadIsRefusedAndLeavesNothing(t *testing.T) {
 		assert.Contains(t, f.http("POST", uploadPath, body, "Content-Type", contentType).body, message)
 	}
 	body, contentType := form("a.txt", "12345")
-	assert.Contains(t, f.http("POST", uploadPath, body[:strings.Index(body, "345")], "Content-Type", contentType).body, "nothing was accepted")
+	brokenOff, _, _ := strings.Cut(body, "345")
+	assert.Contains(t, f.http("POST", uploadPath, brokenOff, "Content-Type", contentType).body, "nothing was accepted")
 
 	assert.Zero(t, f.count("docmesh_task")+f.count("docmesh_upload"))
 	assert.Equal(t, http.StatusOK, f.http("POST", uploadPath, "just fits!").code)

@@ -26,7 +26,7 @@ import (
 
 // browser is a tab of a headless Chromium, and what it has seen.
 type browser struct {
-	ctx       context.Context //nolint:containedctx // It is how chromedp names a tab.
+	ctx       context.Context // It is how chromedp names a tab.
 	downloads string
 
 	mu       sync.Mutex

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -124,9 +125,7 @@ type task map[string]any
 func (p *pipeline) record(id string, more task) broker.Record {
 	p.t.Helper()
 	fields := task{"taskId": id, "storageKey": p.prefix + id}
-	for name, value := range more {
-		fields[name] = value
-	}
+	maps.Copy(fields, more)
 	value, err := json.Marshal(fields)
 	require.NoError(p.t, err)
 	record := broker.Record{Topic: p.kafka.Config().Topics.Task, Value: value}

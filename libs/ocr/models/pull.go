@@ -92,7 +92,7 @@ func download(ctx context.Context, file hubFile, progress Progress) ([]byte, err
 		return nil, err
 	}
 	defer head.Body.Close()
-	response, err := ask(ctx, http.MethodGet, url)
+	response, err := ask(ctx, http.MethodGet, url) //nolint:bodyclose // Closed below; the closure misleads the linter.
 	if err != nil {
 		return nil, err
 	}

@@ -2,9 +2,9 @@ package msbinary
 
 import (
 	"bytes"
-	"crypto/md5"  //nolint:gosec // The file format prescribes these algorithms.
-	"crypto/rc4"  //nolint:gosec // As above.
-	"crypto/sha1" //nolint:gosec // As above.
+	"crypto/md5"
+	"crypto/rc4"
+	"crypto/sha1"
 	"encoding/binary"
 	"hash"
 	"slices"
@@ -37,7 +37,7 @@ func (c blockCipher) decrypt(block int, data []byte) []byte {
 	if c.keySize == shortKey {
 		key = append(key, make([]byte, fullKey-shortKey)...)
 	}
-	stream, _ := rc4.NewCipher(key) //nolint:gosec // The key's size is valid.
+	stream, _ := rc4.NewCipher(key) // The key's size is valid.
 	plain := make([]byte, len(data))
 	stream.XORKeyStream(plain, data)
 	return plain

@@ -36,8 +36,8 @@ func TestShownTextLiesInItsBox(t *testing.T) {
 			}))
 			width, height := float32(whole.Dx()), float32(whole.Dy())
 			assert.Equal(t, format.ShownSide, max(whole.Dx(), whole.Dy()))
-			assert.InDeltaSlice(t, page.Lines[0].Box[:],
-				[]float32{float32(ink.Min.X) / width, float32(ink.Min.Y) / height, float32(ink.Max.X) / width, float32(ink.Max.Y) / height}, 0.007)
+			drawn := []float32{float32(ink.Min.X) / width, float32(ink.Min.Y) / height, float32(ink.Max.X) / width, float32(ink.Max.Y) / height}
+			assert.InDeltaSlice(t, drawn, page.Lines[0].Box[:], 0.007)
 		})
 	}
 }
