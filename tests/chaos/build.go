@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/docmesh/docmesh/tests/harness"
 )
 
 const module = "github.com/docmesh/docmesh"
@@ -22,7 +24,7 @@ func build(ctx context.Context, binary string, commitEarly bool) error {
 		}
 		args = append(args, "-overlay", overlay)
 	}
-	_, err := output(exec.CommandContext(ctx, "go", append(args, module+"/services/cmd/docmesh")...))
+	_, err := harness.Output(exec.CommandContext(ctx, "go", append(args, module+"/services/cmd/docmesh")...))
 	return err
 }
 
@@ -30,7 +32,7 @@ func build(ctx context.Context, binary string, commitEarly bool) error {
 // and returns the file that tells the compiler to use it. The product needs no hook for this.
 func earlyCommitOverlay(ctx context.Context, dir string) (string, error) {
 	const honest = "func (o *offsets) committable() int64 {\n"
-	folder, err := output(exec.CommandContext(ctx, "go", "list", "-f", "{{.Dir}}", module+"/libs/stage"))
+	folder, err := harness.Output(exec.CommandContext(ctx, "go", "list", "-f", "{{.Dir}}", module+"/libs/stage"))
 	if err != nil {
 		return "", err
 	}
@@ -45,5 +47,5 @@ func earlyCommitOverlay(ctx context.Context, dir string) (string, error) {
 	}
 	doctored, overlay := filepath.Join(dir, "offsets.go"), filepath.Join(dir, "overlay.json")
 	mapping, err := json.Marshal(map[string]map[string]string{"Replace": {original: doctored}})
-	return overlay, errors.Join(err, writeFile(overlay, mapping), writeFile(doctored, []byte(before+honest+"return o.next\n"+after)))
+	return overlay, errors.Join(err, harness.WriteFile(overlay, mapping), harness.WriteFile(doctored, []byte(before+honest+"return o.next\n"+after)))
 }

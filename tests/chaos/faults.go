@@ -80,21 +80,21 @@ func roll(stage localstack.Name) fault {
 // restart stops or kills a server, as the seed decides.
 func restart(server localstack.Name) fault {
 	return fault{"restart " + string(server), userOf[server], func(ctx context.Context, s *storm, _ *localstack.Stack) error {
-		end := s.servers.Stop
+		end := s.Servers.Stop
 		if s.random.IntN(2) == 0 {
-			end = s.servers.Kill
+			end = s.Servers.Kill
 		}
 		if err := end(server); err != nil {
 			return err
 		}
 		health.Sleep(ctx, time.Second)
-		return s.servers.Start(ctx, server)
+		return s.Servers.Start(ctx, server)
 	}}
 }
 
 func flushRedis() fault {
 	return fault{"flush redis", userOf[localstack.Redis], func(ctx context.Context, s *storm, _ *localstack.Stack) error {
-		options, err := redis.ParseURL(s.servers.Endpoints().RedisURL)
+		options, err := redis.ParseURL(s.Servers.Endpoints().RedisURL)
 		if err != nil {
 			return err
 		}

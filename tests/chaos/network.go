@@ -2,11 +2,8 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
 	"path"
 	"strings"
 	"sync"
@@ -15,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/docmesh/docmesh/tests/chaos/workload"
+	"github.com/docmesh/docmesh/tests/harness"
 )
 
 // link is a loopback proxy between the services and one server.
@@ -54,13 +52,6 @@ const flakyFailures = 5
 
 // newFlakyStore stands before the S3 server and answers 503 for single objects, which is no outage.
 func newFlakyStore(target string) *httptest.Server {
-	store := &httputil.ReverseProxy{
-		// The Host header stays, since it is signed.
-		Rewrite:      func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", target },
-		Transport:    &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true},
-		ErrorLog:     log.New(io.Discard, "", 0),
-		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
-	}
 	var (
 		mu       sync.Mutex
 		requests = map[string]int{}
@@ -72,11 +63,5 @@ func newFlakyStore(target string) *httptest.Server {
 		folder := path.Base(path.Dir(object))
 		return folder == workload.UnreadableFolder || folder == workload.FlakyFolder && requests[object] <= flakyFailures
 	}
-	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if refuses(r.URL.Path) {
-			w.WriteHeader(http.StatusServiceUnavailable)
-		} else {
-			store.ServeHTTP(w, r)
-		}
-	}))
+	return harness.StoreProxy(target, func(r *http.Request) bool { return !refuses(r.URL.Path) })
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/docmesh/docmesh/libs/ocr/ocrtest"
 	"github.com/docmesh/docmesh/tests/chaos/check"
 	"github.com/docmesh/docmesh/tests/chaos/workload"
+	"github.com/docmesh/docmesh/tests/harness"
 )
 
 // rig is what the runs of one scenario share: the program, the files and their text.
@@ -32,7 +33,7 @@ type rig struct {
 func newRig(ctx context.Context, dir string, s scenario) (r *rig, err error) {
 	// Outside the checkout, the program cannot find the stack of `make up`.
 	r = &rig{scenario: s, dir: dir, binary: filepath.Join(dir, "bin", "docmesh")}
-	if err := writeFile(filepath.Join(dir, "rules", workload.StrictBizType+".yaml"), []byte(workload.StrictRules)); err != nil {
+	if err := harness.WriteFile(filepath.Join(dir, "rules", workload.StrictBizType+".yaml"), []byte(workload.StrictRules)); err != nil {
 		return nil, err
 	}
 	log.Print("Building docmesh")
@@ -55,14 +56,14 @@ func (r *rig) readCalmly(ctx context.Context) error {
 	defer os.RemoveAll(folder)
 	for _, task := range r.workload.Tasks {
 		if task.Readable() {
-			if err := writeFile(filepath.Join(folder, task.StorageKey), r.workload.Objects[task.StorageKey]); err != nil {
+			if err := harness.WriteFile(filepath.Join(folder, task.StorageKey), r.workload.Objects[task.StorageKey]); err != nil {
 				return err
 			}
 		}
 	}
 	extract := exec.CommandContext(ctx, r.binary, "extract", "--json", folder)
 	extract.Env = slices.Concat(os.Environ(), r.environment(), []string{"DOCMESH_READER_WORKERS=2"})
-	lines, err := output(extract)
+	lines, err := harness.Output(extract)
 	if err != nil {
 		return err
 	}
@@ -89,7 +90,7 @@ func (r *rig) run(ctx context.Context, seed uint64) (findings check.Findings, er
 	}
 	log.Printf("Seed %d: starting the servers and two replicas of each stage", seed)
 	c := &cluster{}
-	defer func() { err = errors.Join(err, c.close()) }()
+	defer func() { err = errors.Join(err, c.Close()) }()
 	if err := c.start(ctx, r, filepath.Join(r.dir, fmt.Sprint("seed-", seed))); err != nil {
 		return nil, err
 	}
@@ -99,7 +100,7 @@ func (r *rig) run(ctx context.Context, seed uint64) (findings check.Findings, er
 
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	evidence, unread := c.Gather(ctx)
+	evidence, unread := c.reader().Gather(ctx)
 	if unread != nil {
 		return nil, errors.Join(err, unread)
 	}
@@ -113,19 +114,3 @@ func (r *rig) run(ctx context.Context, seed uint64) (findings check.Findings, er
 
 // patience is how long anything may go without progress. It is generous, for machines that are busy with other work.
 const patience = 2 * time.Minute
-
-func writeFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o600)
-}
-
-// output runs a command, and puts its complaints into the error.
-func output(command *exec.Cmd) ([]byte, error) {
-	printed, err := command.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("%s: %w: %s", command, err, exit.Stderr)
-	}
-	return printed, err
-}

@@ -107,8 +107,8 @@ func (s *storm) awaitRest(ctx context.Context, looks int) error {
 		}
 		looking, cancel := context.WithTimeout(ctx, patience/4)
 		unsent := s.Kafka.Flush(looking)
-		count, uncounted := s.Ended(looking)
-		backlog, unread := s.Backlog(looking)
+		count, uncounted := s.reader().Ended(looking)
+		backlog, unread := s.reader().Backlog(looking)
 		cancel()
 		err := errors.Join(unsent, uncounted, unread)
 		if calm++; err != nil || backlog.Moving() {

@@ -1,25 +1,15 @@
 package workload
 
 import (
-	"archive/zip"
-	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"image"
-	"image/draw"
-	"image/png"
 	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
 
-	"codeberg.org/go-pdf/fpdf"
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/goregular"
-	"golang.org/x/image/font/opentype"
-	"golang.org/x/image/math/fixed"
+	"github.com/docmesh/docmesh/tests/specimen"
 )
 
 // A maker writes a file whose text holds id.
@@ -51,39 +41,14 @@ func longText(out io.Writer, id string) error {
 }
 
 func word(out io.Writer, id string) error {
-	const schemas = "http://schemas.openxmlformats.org/"
-	archive := zip.NewWriter(out)
-	for _, member := range [][2]string{
-		{"[Content_Types].xml", `<Types xmlns="` + schemas + `package/2006/content-types"><Override PartName="/word/document.xml" ` +
-			`ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>`},
-		{"_rels/.rels", `<Relationships xmlns="` + schemas + `package/2006/relationships"><Relationship Id="r1" Target="word/document.xml" ` +
-			`Type="` + schemas + `officeDocument/2006/relationships/officeDocument"/></Relationships>`},
-		{"word/document.xml", `<w:document xmlns:w="` + schemas + `wordprocessingml/2006/main"><w:body>` +
-			`<w:p><w:r><w:t>采购合同</w:t></w:r></w:p><w:p><w:r><w:t>合同编号：` + id + `</w:t></w:r></w:p></w:body></w:document>`},
-	} {
-		file, err := archive.CreateHeader(&zip.FileHeader{Name: member[0]})
-		if err != nil {
-			return err
-		}
-		if _, err := io.WriteString(file, member[1]); err != nil {
-			return err
-		}
-	}
-	return archive.Close()
+	return specimen.Word(out, "采购合同", "合同编号："+id)
 }
 
-// The size of a scanned page in pixels, two to the point. One short line keeps OCR cheap.
-const scanWidth, scanHeight = 448, 96
-
 // newPDF begins a document with two pages of text.
-func newPDF(id string) *fpdf.Fpdf {
-	pdf := fpdf.New("P", "pt", "A5", "")
-	pdf.SetCompression(false)
-	pdf.SetFont("Helvetica", "", 11)
+func newPDF(id string) specimen.PDF {
+	pdf := specimen.NewPDF()
 	for page := 1; page <= 2; page++ {
-		pdf.AddPage()
-		pdf.Text(40, 60, fmt.Sprintf("Contract number: %s", id))
-		pdf.Text(40, 80, fmt.Sprintf("Clause %d. The supplier delivers the goods before noon.", page))
+		pdf.AddText("Contract number: "+id, fmt.Sprintf("Clause %d. The supplier delivers the goods before noon.", page))
 	}
 	return pdf
 }
@@ -100,34 +65,24 @@ func lockedPDF(out io.Writer, id string) error {
 func mixedPDF(out io.Writer, id string) error {
 	pdf := newPDF(id)
 	for _, label := range []string{"First", "Second", "Third"} {
-		var picture bytes.Buffer
-		if err := scan(&picture, label+" "+id); err != nil {
+		picture, err := scanOf(label + " " + id)
+		if err != nil {
 			return err
 		}
-		asPNG := fpdf.ImageOptions{ImageType: "png"}
-		pdf.RegisterImageOptionsReader(label, asPNG, &picture)
-		pdf.AddPageFormat("P", fpdf.SizeType{Wd: scanWidth / 2, Ht: scanHeight / 2})
-		pdf.ImageOptions(label, 0, 0, scanWidth/2, scanHeight/2, false, asPNG, 0, "")
+		pdf.AddScan(picture, "png", 144)
 	}
 	return pdf.Output(out)
 }
 
-var typeface = sync.OnceValues(func() (*opentype.Font, error) { return opentype.Parse(goregular.TTF) })
+// scanOf has one short line, which keeps OCR cheap.
+func scanOf(text string) ([]byte, error) { return specimen.Scan(448, 96, text+" received") }
 
-func scan(out io.Writer, text string) error {
-	letters, err := typeface()
-	if err != nil {
-		return err
+func scan(out io.Writer, id string) error {
+	picture, err := scanOf(id)
+	if err == nil {
+		_, err = out.Write(picture)
 	}
-	face, err := opentype.NewFace(letters, &opentype.FaceOptions{Size: 28, DPI: 72})
-	if err != nil {
-		return err
-	}
-	sheet := image.NewGray(image.Rect(0, 0, scanWidth, scanHeight))
-	draw.Draw(sheet, sheet.Rect, image.White, image.Point{}, draw.Src)
-	pen := font.Drawer{Dst: sheet, Src: image.Black, Face: face, Dot: fixed.P(24, 58)}
-	pen.DrawString(text + " received")
-	return png.Encode(out, sheet)
+	return err
 }
 
 func program(out io.Writer, id string) error {
