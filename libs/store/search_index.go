@@ -30,6 +30,9 @@ func statusKey(status string) int32  { return search.Key("status=" + status) }
 func batchKey(batch string) int32    { return search.Key("batch=" + batch) }
 func bizTypeKey(name string) int32   { return search.Key("type=" + strings.ToLower(name)) }
 
+// SegmentKey is the key that depends on a page's id, for whoever copies entries to other ids.
+func SegmentKey(pageID int64) int32 { return segmentKey(pageID / segmentPages) }
+
 // lockEntries takes a lock on the entries of the tasks in $1: indexers share it, and a delete has it alone.
 // So either the delete sees an indexer's entries, or the indexer sees that the pages are gone.
 // Endings never take it.
@@ -130,7 +133,7 @@ func indexClaimed(ctx context.Context, tx pgx.Tx, analyser *search.Analyser, cla
 	entries := column(pages, func(page storedPage) []any {
 		entry := analyser.Entry(page.Text)
 		return []any{page.ID, page.TaskID, page.Number, entry.Terms, append(entry.Keys,
-			segmentKey(page.ID/segmentPages), dayKey(page.CreatedAt.Unix()/secondsPerDay),
+			SegmentKey(page.ID), dayKey(page.CreatedAt.Unix()/secondsPerDay),
 			statusKey(page.Status), bizTypeKey(page.BizType), batchKey(page.BatchID))}
 	})
 	_, err := tx.CopyFrom(ctx, pgx.Identifier{"docmesh_search"}, []string{"page_id", "task_id", "number", "terms", "keys"}, pgx.CopyFromRows(entries))
