@@ -1,4 +1,4 @@
-// Command bench measures docmesh's OCR beside its peers, on the scans in a folder.
+// Command bench measures docmesh beside its peers, and prints the figures as Markdown.
 package main
 
 import (
@@ -8,26 +8,32 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
+	"syscall"
 	"time"
+
+	"github.com/docmesh/docmesh/libs/localstack/install"
+	"github.com/docmesh/docmesh/tests/bench/measure"
+	"github.com/docmesh/docmesh/tests/bench/peers"
+	"github.com/docmesh/docmesh/tests/bench/pipeline"
 )
 
-type options struct {
-	corpus, docmesh, languages string
-	rounds, workers            int
-}
+var parts = slices.Concat(peers.Parts, pipeline.Parts)
 
 func main() {
-	var o options
-	flag.StringVar(&o.corpus, "corpus", "samples", "`folder` of scans; a manifest.jsonl in it, or in its parent, adds accuracy")
-	flag.StringVar(&o.docmesh, "docmesh", "bin/docmesh", "the `program` to measure")
-	flag.StringVar(&o.languages, "languages", "chi_sim+eng", "Tesseract's `data` for files whose language the manifest does not give")
-	flag.IntVar(&o.rounds, "rounds", 2, "timed runs of each contender")
-	flag.IntVar(&o.workers, "workers", runtime.GOMAXPROCS(0), "processes that each contender may use")
+	o := measure.Options{Cores: runtime.GOMAXPROCS(0)}
+	flag.StringVar(&o.Corpus, "corpus", "samples", "`folder` of documents; a manifest.jsonl in it, or in its parent, adds accuracy")
+	flag.StringVar(&o.Docmesh, "docmesh", "bin/docmesh", "the `program` to measure")
+	flag.IntVar(&o.Rounds, "rounds", 2, "timed runs of each contender")
+	flag.IntVar(&o.Shrink, "shrink", 1, "divide the sizes of generated inputs by this, for a quick look")
+	names := flag.String("parts", "", "comma-separated `names`, of "+partNames())
 	flag.Parse()
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, o)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, o, *names)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -35,40 +41,72 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, o options) error {
-	if o.rounds < 1 || o.workers < 1 {
-		return errors.New("-rounds and -workers must be at least 1")
+func run(ctx context.Context, o measure.Options, names string) error {
+	if o.Rounds < 1 || o.Shrink < 1 {
+		return errors.New("ROUNDS and SHRINK must be at least 1")
 	}
-	scratch, err := os.MkdirTemp("", "docmesh-bench")
+	chosen, err := choose(names)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	scans, err := findScans(o.corpus, scratch)
-	if err != nil {
-		return err
-	}
-
-	var tallies []*tally
-	for _, open := range contenders {
-		opened, err := open(o)
-		if err != nil {
+	for _, path := range []*string{&o.Corpus, &o.Docmesh} {
+		if *path, err = filepath.Abs(*path); err != nil {
 			return err
 		}
-		if _, err := opened.read(ctx, scans[:1], &meter{}); err != nil {
-			return fmt.Errorf("warm up %s: %w", opened.name, err)
+		if _, err := os.Stat(*path); err != nil {
+			return err
 		}
-		tallies = append(tallies, &tally{contender: opened})
 	}
-	for round := range o.rounds {
-		for _, t := range tallies {
-			fmt.Fprintf(os.Stderr, "Round %d of %d: %s\n", round+1, o.rounds, t.name)
-			started := time.Now()
-			if t.texts, err = t.read(ctx, scans, &t.meter); err != nil {
-				return fmt.Errorf("%s: %w", t.name, err)
+	if o.Cache, err = install.UserCache(os.Stderr); err != nil {
+		return err
+	}
+	report := &measure.Report{Out: os.Stdout}
+	report.Say("%s", describeMachine(o.Cores))
+	defer report.Close()
+	var failures []error
+	for _, part := range chosen {
+		started := time.Now()
+		if err := runPart(ctx, part, o, report); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			report.Say("The part `%s` failed.", part.Name)
+			failures = append(failures, fmt.Errorf("%s: %w", part.Name, err))
+		}
+		measure.Progress("The part %s took %s.", part.Name, time.Since(started).Round(time.Second))
+	}
+	return errors.Join(failures...)
+}
+
+func runPart(ctx context.Context, part measure.Part, o measure.Options, report *measure.Report) (err error) {
+	if o.Scratch, err = os.MkdirTemp("", "docmesh-bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(o.Scratch)
+	return part.Run(ctx, o, report)
+}
+
+func choose(names string) (chosen []measure.Part, err error) {
+	if names == "" {
+		return slices.DeleteFunc(slices.Clone(parts), func(part measure.Part) bool { return part.OnRequest }), nil
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		before := len(chosen)
+		for _, part := range parts {
+			if strings.HasPrefix(part.Name+"-", strings.TrimSpace(name)+"-") {
+				chosen = append(chosen, part)
 			}
-			t.wall += time.Since(started)
+		}
+		if len(chosen) == before {
+			return nil, fmt.Errorf("there is no part %q: use %s", name, partNames())
 		}
 	}
-	return report(os.Stdout, o, scans, tallies)
+	return chosen, nil
+}
+
+func partNames() string {
+	var names []string
+	for _, part := range parts {
+		names = append(names, part.Name)
+	}
+	return strings.Join(names, ", ")
 }

@@ -27,6 +27,8 @@ type Item struct {
 	Expect string `json:"expect"`
 	// Truth is the file that holds the document's whole text, if there is one.
 	Truth string `json:"truth"`
+	// Contains lists phrases of the document.
+	Contains []string `json:"contains"`
 }
 
 // Load lists the documents in dir: from the manifest there or in its parent, or else every
@@ -85,10 +87,24 @@ func (i Item) Score(text string) (float64, error) {
 	return F1(Tokens(text, i.Language), Tokens(string(truth), i.Language)), nil
 }
 
+// Found counts the item's phrases that are in a reading of it, whatever their case and spacing.
+func (i Item) Found(text string) (count int) {
+	squash := func(text string) string { return strings.Join(strings.Fields(fold(text)), "") }
+	text = squash(text)
+	for _, phrase := range i.Contains {
+		if strings.Contains(text, squash(phrase)) {
+			count++
+		}
+	}
+	return count
+}
+
+func fold(text string) string { return cases.Fold().String(norm.NFKC.String(text)) }
+
 // Tokens are the words of a text, or for Chinese its characters, without case or punctuation.
 // Chinese labels write a tick box as 口, so that character is left out.
 func Tokens(text, language string) []string {
-	words := strings.FieldsFunc(cases.Fold().String(norm.NFKC.String(text)), func(r rune) bool {
+	words := strings.FieldsFunc(fold(text), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsNumber(r) || language == "zh" && r == '口'
 	})
 	if language == "zh" {

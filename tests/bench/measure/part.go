@@ -13,7 +13,7 @@ import (
 
 // Part is one section of the benchmark.
 type Part struct {
-	// Name chooses the part in PARTS=.
+	// Name chooses the part in PARTS=, and so does what stands before a hyphen in it.
 	Name string
 	// OnRequest keeps a long part out of a run that names none.
 	OnRequest bool
@@ -28,6 +28,8 @@ type Options struct {
 	Scratch string
 	// Rounds is how often each contender is timed, and Cores how many it may use.
 	Rounds, Cores int
+	// Shrink divides the sizes of generated inputs, for a quick look.
+	Shrink int
 	// Cache installs the peers.
 	Cache install.Cache
 }
