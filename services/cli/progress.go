@@ -33,7 +33,9 @@ func (a *app) newProgress(verb, unit string, total int64) *progress {
 	if terminalWidth(a.notes) == 0 {
 		sink = &progressLog{out: a.notes, printed: time.Now()}
 	}
-	return &progress{verb: verb, bar: progressbar.NewOptions64(total, append(options, progressbar.OptionSetWriter(sink))...)}
+	bar := progressbar.NewOptions64(total, append(options, progressbar.OptionSetWriter(sink))...)
+	bar.StartWithoutRender() // Or the rate would leave out the wait for the first item.
+	return &progress{verb: verb, bar: bar}
 }
 
 // advance counts items as done, of which some failed.

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/spf13/cobra"
 
+	"github.com/docmesh/docmesh/libs/health"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
 
@@ -37,7 +39,7 @@ English words match in any form: "terminate" finds "Termination".`,
 		indexing := false
 		err := listUpTo(c, *limit, func(size int32, token string) ([]*docmeshv1.SearchHit, string, error) {
 			request.PageSize, request.PageToken = size, token
-			found, err := c.index.Search(ctx, request)
+			found, err := c.searchFresh(ctx, request)
 			indexing = found.GetIndexing()
 			return found.GetHits(), found.GetNextPageToken(), err
 		}, a.printHit)
@@ -47,6 +49,18 @@ English words match in any form: "terminate" finds "Termination".`,
 		return err
 	})
 	return command
+}
+
+// searchFresh gives the index a moment to catch up before it answers that nothing matches,
+// so that a search straight after a submit finds its pages.
+func (c *client) searchFresh(ctx context.Context, request *docmeshv1.SearchRequest) (*docmeshv1.SearchResponse, error) {
+	const patience, pause = 2 * time.Second, 250 * time.Millisecond
+	for start := time.Now(); ; health.Sleep(ctx, pause) {
+		found, err := c.index.Search(ctx, request)
+		if len(found.GetHits()) > 0 || !found.GetIndexing() || time.Since(start) > patience {
+			return found, err
+		}
+	}
 }
 
 // printHit makes each piece of the snippet inert before it adds colours.
