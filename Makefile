@@ -2,8 +2,14 @@
 MAKEFLAGS += --no-print-directory
 
 FILES ?= samples
-export FILES
+PREFIX ?= /usr/local
+# What install and dist put together. There is also gpu.
+WITH := program parser ocr tesseract
+DIST := dist
+COMPRESS := gzip
+export FILES PREFIX
 
+BINARY := bin/docmesh
 STACK := bin/localstack
 MODULES := proto libs services tests
 PACKAGES := $(MODULES:%=./%/...)
@@ -13,7 +19,7 @@ PROTO_BASELINE := .ci/proto-baseline.binpb
 # Starts a recipe line that needs the pinned linters and generators.
 WITH_TOOLS := tools=$$($(STACK) tools) && PATH="$$tools:$$PATH" &&
 
-.PHONY: help run up down env servers build runtime setup test test-servers test-models test-browser \
+.PHONY: help run up down env servers build install dist secrets runtime setup test test-servers test-models test-browser \
 	lint lint-go lint-proto lint-python lint-tool generate proto-baseline bench chaos $(STACK)
 
 help: ## Show this list
@@ -35,7 +41,20 @@ servers: $(STACK) ## Start only Kafka, PostgreSQL, Redis and S3
 	@$(STACK) servers
 
 build: ## Build bin/docmesh
-	go build -o bin/docmesh ./services/cmd/docmesh
+	go build -o $(BINARY) ./services/cmd/docmesh
+
+install: build $(STACK) ## Install docmesh and its libraries under PREFIX=folder
+	@$(STACK) bundle $(BINARY) "$(DESTDIR)$${PREFIX:?name a folder, as in PREFIX=/opt/docmesh}" $(WITH)
+
+dist: build $(STACK) ## Put the same into an archive in dist/
+	@name=docmesh-$$($(BINARY) --version | cut -d' ' -f3)-linux-$$(go env GOARCH) && \
+		tree=$$(mktemp -d) && trap 'rm -rf "$$tree"' EXIT && $(STACK) bundle $(BINARY) "$$tree/$$name" $(WITH) && \
+		tar -C "$$tree" --owner=0 --group=0 --sort=name -I '$(COMPRESS)' -cf "$$tree/$$name.tar.gz" "$$name" && \
+		mkdir -p "$(DIST)" && mv "$$tree/$$name.tar.gz" "$(DIST)" && \
+		(cd "$(DIST)" && sha256sum "$$name.tar.gz" >"$$name.tar.gz.sha256") && echo "$(DIST)/$$name.tar.gz"
+
+secrets: ## Write new passwords for docker compose to .env
+	@deploy/secrets.sh
 
 runtime: $(STACK) ## Install PDFium, the inference libraries, Tesseract and a font
 	@$(STACK) runtime >/dev/null
@@ -66,7 +85,7 @@ test-browser: $(STACK) ## Install Chromium for the console's test, unless there 
 	@$(STACK) browser >/dev/null
 
 lint: lint-proto lint-go lint-python ## Check the Go code, the contracts, the generated code and the scripts
-	@$(WITH_TOOLS) shellcheck .ci/run tests/clients/curl.sh
+	@$(WITH_TOOLS) shellcheck .ci/run deploy/secrets.sh libs/parsers/charset/chardetng/*.sh tests/clients/curl.sh
 
 # govet is among the linters, with every check of go vet.
 lint-go: $(STACK)
@@ -94,8 +113,8 @@ generate: $(STACK) ## Generate the Go code of the contracts
 proto-baseline: $(STACK) ## Make today's contracts the ones that later changes must not break
 	@$(WITH_TOOLS) cd proto && buf build --exclude-source-info -o ../$(PROTO_BASELINE)
 
-bench: build runtime test-models ## Compare the OCR engines, on the samples or on CORPUS=folder
-	go run ./tests/bench $(if $(CORPUS),-corpus "$(CORPUS)")
+bench: setup test-models ## Measure docmesh beside its peers; CORPUS=folder, PARTS=ocr,text,..., ROUNDS=n
+	@go run ./tests/bench $(if $(CORPUS),-corpus "$(CORPUS)") $(if $(PARTS),-parts "$(PARTS)") $(if $(ROUNDS),-rounds "$(ROUNDS)")
 
 chaos: setup test-models ## Kill services and servers under load; SEEDS= chooses the runs
 	go run ./tests/chaos $(if $(SEEDS),-seeds "$(SEEDS)")

@@ -11,10 +11,26 @@ import (
 // DirVariable names the environment variable that overrides Dir.
 const DirVariable = "DOCMESH_RUNTIME_DIR"
 
-// Dir is the runtime folder, which holds lib, bin and share.
+// InstalledDir is the runtime folder of an installed program, below the prefix that holds bin/docmesh.
+const InstalledDir = "lib/docmesh"
+
+// Dir is the runtime folder, which holds lib, bin and share: the one that DirVariable names,
+// or the one installed with the program, or the one that `make runtime` fills in the user's cache.
 func Dir() string {
 	cache, _ := os.UserCacheDir() // Without a home, Find reports the missing file.
-	return cmp.Or(os.Getenv(DirVariable), filepath.Join(cache, "docmesh", "runtime"))
+	return cmp.Or(os.Getenv(DirVariable), installed(), filepath.Join(cache, "docmesh", "runtime"))
+}
+
+func installed() string {
+	program, err := os.Executable()
+	if err != nil {
+		return ""
+	}
+	dir := filepath.Join(filepath.Dir(program), "..", InstalledDir)
+	if _, err := os.Stat(dir); err != nil {
+		return ""
+	}
+	return dir
 }
 
 // Find returns the real path of a file in the runtime folder, such as "lib/libpdfium.so".
@@ -22,7 +38,8 @@ func Dir() string {
 func Find(name string) (string, error) {
 	path, err := filepath.EvalSymlinks(filepath.Join(Dir(), name))
 	if err != nil {
-		return "", fmt.Errorf("%s is not in %s: run `make runtime`, or set %s: %w", name, Dir(), DirVariable, err)
+		return "", fmt.Errorf("%s is not in %s: use an image or an install that has it, run `make runtime` in a checkout, or set %s: %w",
+			name, Dir(), DirVariable, err)
 	}
 	return path, nil
 }

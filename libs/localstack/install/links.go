@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/google/renameio/v2"
 )
@@ -16,21 +15,6 @@ type link struct {
 	name    string
 	from    Package
 	pattern string
-}
-
-// Runtime installs what docmesh loads at run time, where package native looks for it.
-func (c Cache) Runtime(ctx context.Context) (string, error) {
-	links := []link{
-		{"lib/libpdfium.so", pdfium, "lib/python*/site-packages/pypdfium2_raw/libpdfium.so"},
-		{"lib/libonnxruntime.so", onnxRuntime, "lib/libonnxruntime.so"},
-		{"bin/tesseract", tesseract, "bin/tesseract"},
-		{"share/tessdata", tesseract, "share/tessdata"},
-		{"share/fonts/NotoSansCJKsc-VF.ttf", cjkFont, "fonts/NotoSansCJKsc-VF.ttf"},
-	}
-	if runtime.GOARCH == "amd64" {
-		links = append(links, link{"lib/libopenvino_c.so", openVINO, "lib/libopenvino_c.so.*"})
-	}
-	return c.linkAll(ctx, "runtime", links)
 }
 
 // Tools installs the linters and code generators, and returns the folder to put on PATH.
@@ -60,17 +44,30 @@ func (c Cache) linkAll(ctx context.Context, folder string, links []link) (string
 		if err != nil {
 			return "", err
 		}
-		matches, _ := fs.Glob(os.DirFS(dir), l.pattern) // The patterns are well formed.
-		if len(matches) == 0 {
-			return "", fmt.Errorf("%s holds no %s: delete that folder to install it again", dir, l.pattern)
-		}
-		name := filepath.Join(folder, l.name)
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		matches, err := Match(dir, l.pattern)
+		if err != nil {
 			return "", err
 		}
-		if err := renameio.Symlink(filepath.Join(dir, matches[0]), name); err != nil {
+		if err := Link(filepath.Join(dir, matches[0]), filepath.Join(folder, l.name)); err != nil {
 			return "", err
 		}
 	}
 	return folder, nil
+}
+
+// Match lists the files of an installed package that match pattern, relative to its folder. There must be one.
+func Match(dir, pattern string) ([]string, error) {
+	matches, err := fs.Glob(os.DirFS(dir), pattern)
+	if err == nil && len(matches) == 0 {
+		err = fmt.Errorf("%s holds no %s: delete that folder to install it again", dir, pattern)
+	}
+	return matches, err
+}
+
+// Link makes name a symbolic link to target, in place of any earlier one.
+func Link(target, name string) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	return renameio.Symlink(target, name)
 }

@@ -15,8 +15,14 @@ var (
 	pdfium      = conda("pdfium", "--no-deps", "pypdfium2=5.13.0")
 	openVINO    = conda("openvino", "libopenvino-intel-cpu-plugin=2026.4.0", "libopenvino-onnx-frontend=2026.4.0")
 	onnxRuntime = conda("onnxruntime", "onnxruntime-cpp=1.24.2=*cpu")
-	tesseract   = conda("tesseract", "tesseract=5.5.3")
-	cjkFont     = conda("font", "font-ttf-noto-cjk=2.004")
+	// libarchive's usual build links LZO, which is under the GPL.
+	tesseract = conda("tesseract", "tesseract=5.5.2", "libarchive=3.8.7=lgpl*")
+	cjkFont   = conda("font", "font-ttf-noto-cjk=2.004")
+	// For x86, CUDA 12 and cuDNN 9. The hash is of the wheel for the Python below.
+	onnxRuntimeCUDA = wheelFiles("onnxruntime-gpu", "onnxruntime-gpu==1.24.4",
+		"bbdaa73f9055fb2a177425edbed651a1843a6239f9d5430e284f4e5f65440a33",
+		"onnxruntime/capi/libonnxruntime.so.1.24.4", "onnxruntime/capi/libonnxruntime_providers_shared.so",
+		"onnxruntime/capi/libonnxruntime_providers_cuda.so", "onnxruntime/LICENSE", "onnxruntime/ThirdPartyNotices.txt")
 )
 
 // Development tools, each named after its program.

@@ -34,6 +34,7 @@ var commands = map[string]command{
 	"browser":      printFolder(install.Cache.Browser),
 	"test-models":  testModels,
 	"install":      installServers,
+	"bundle":       bundleParts,
 	"servers":      onStack(stackDir, servers),
 	"up":           onStack(stackDir, up),
 	"run":          run,

@@ -83,14 +83,20 @@ func expandPaths(files string) ([]string, error) {
 }
 
 func matching(pattern string) []string {
-	if rest, found := strings.CutPrefix(pattern, "~/"); found {
-		pattern = filepath.Join(os.Getenv("HOME"), rest)
-	}
+	pattern = expandHome(pattern)
 	if _, err := os.Stat(pattern); err == nil {
 		return []string{pattern}
 	}
 	matches, _ := filepath.Glob(pattern) // A malformed pattern matches nothing.
 	return matches
+}
+
+// expandHome does what not every shell does in a make argument such as FILES=~/scans.
+func expandHome(path string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		return filepath.Join(os.Getenv("HOME"), rest)
+	}
+	return path
 }
 
 func env(ctx context.Context, _ []string) error {
