@@ -22,6 +22,7 @@ import (
 
 	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/secure"
+	"github.com/docmesh/docmesh/libs/telemetry"
 )
 
 // Config says where the bucket is. Credentials and region come from the AWS SDK's usual sources.
@@ -73,6 +74,9 @@ func Open(ctx context.Context, config Config) (*Bucket, error) {
 		if config.Endpoint != "" {
 			options.BaseEndpoint, options.UsePathStyle = &config.Endpoint, !config.VirtualHosted
 		}
+		if telemetry.Exporting() {
+			options.HTTPClient = traced(options.HTTPClient)
+		}
 	})
 	return &Bucket{config: config, client: client}, nil
 }
@@ -85,6 +89,8 @@ type Content struct {
 
 // Download copies an object of at most maxBytes to sink.
 func (b *Bucket) Download(ctx context.Context, key string, maxBytes int64, sink io.Writer) (Content, error) {
+	ctx, end := telemetry.Step(ctx, telemetry.Download)
+	defer end()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(b.config.StallTimeout, func() { cancel(fmt.Errorf("no byte for %s", b.config.StallTimeout)) })

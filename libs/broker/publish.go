@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
+
+	"github.com/docmesh/docmesh/libs/telemetry"
 )
 
 const (
@@ -38,6 +40,8 @@ func (s *stuckPublishes) cause() error {
 // It waits through an outage and through refusals, such as of a permission, that are not about a record's size.
 // If ctx ends first, the records may still arrive.
 func (c *Client) Publish(ctx context.Context, records ...Record) error {
+	ctx, end := telemetry.Step(ctx, telemetry.Publish)
+	defer end()
 	slow := time.AfterFunc(stuckAfter, func() { c.stuck.count.Add(1) })
 	defer func() {
 		if !slow.Stop() && c.stuck.count.Add(-1) == 0 {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
-	"go.opentelemetry.io/otel/propagation"
 	"google.golang.org/protobuf/proto"
 
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
@@ -22,6 +22,8 @@ const (
 	// AttemptsHeader and RoundHeader count a retried message's attempts and its trips through doc-retry.
 	AttemptsHeader = "docmesh-attempts"
 	RoundHeader    = "docmesh-retry"
+	// RunStartHeader says, in Unix milliseconds, when the run's task entered Kafka.
+	RunStartHeader = "docmesh-since"
 )
 
 // MaxBytes is the largest record that docmesh writes, safely under the broker's default limit of 1 MB.
@@ -35,15 +37,19 @@ type Record struct {
 	Key       []byte
 	Value     []byte
 	Headers   Headers
+	// Time is a consumed record's timestamp, or zero if it has none.
+	Time time.Time
 }
 
-// NewRecord encodes a message about a task, and carries on the trace in ctx.
+// NewRecord encodes a message about a task, and carries on the trace and the run's start in ctx.
 func NewRecord(ctx context.Context, topic, key, taskID string, message proto.Message) (Record, error) {
 	value, err := proto.Marshal(message)
 	if err != nil {
 		return Record{}, fmt.Errorf("encode a message for %s: %w", topic, err)
 	}
 	record := Record{Topic: topic, Value: value, Headers: NewHeaders(taskID, TraceParent(ctx))}
+	start, _ := ctx.Value(runStartKey{}).(time.Time)
+	record.Headers.SetRunStart(start)
 	if key != "" {
 		record.Key = []byte(key)
 	}
@@ -53,10 +59,14 @@ func NewRecord(ctx context.Context, topic, key, taskID string, message proto.Mes
 // FromKafka converts a consumed message.
 func FromKafka(message *kafka.Message) Record {
 	at := message.TopicPartition
-	return Record{
+	record := Record{
 		Topic: *at.Topic, Partition: at.Partition, Offset: int64(at.Offset),
 		Key: message.Key, Value: message.Value, Headers: message.Headers,
 	}
+	if message.Timestamp.UnixMilli() > 0 {
+		record.Time = message.Timestamp
+	}
+	return record
 }
 
 // Size is the bytes in the record's key, value and headers.
@@ -123,16 +133,4 @@ func (h *Headers) Set(key, value string) {
 	if value != "" {
 		*h = append(*h, kafka.Header{Key: key, Value: []byte(value)})
 	}
-}
-
-// TraceParent returns the W3C trace context of ctx, or "".
-func TraceParent(ctx context.Context) string {
-	carrier := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, carrier)
-	return carrier[TraceParentHeader]
-}
-
-// ContinueTrace returns a context whose spans are children of traceParent, if that is valid.
-func ContinueTrace(ctx context.Context, traceParent string) context.Context {
-	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{TraceParentHeader: traceParent})
 }

@@ -59,9 +59,10 @@ type Cache struct {
 	Files *Shelf
 	Pages *Shelf
 
-	config Config
-	client *redis.Client
-	log    zerolog.Logger
+	config  Config
+	client  *redis.Client
+	log     zerolog.Logger
+	metrics metrics
 	// failedAt and loggedAt are Unix nanoseconds.
 	failedAt, loggedAt atomic.Int64
 }
@@ -88,9 +89,9 @@ func Open(config Config, log zerolog.Logger) (*Cache, error) {
 	options.ContextTimeoutEnabled, options.DisableIdentity = true, true
 	options.MaxRetries, options.DialerRetries = -1, 1
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	cache := &Cache{config: config, client: redis.NewClient(options), log: log}
-	cache.Files = &Shelf{cache: cache, name: "file:", slots: config.Files, MaxBytes: config.FileBytes, ttl: config.FileTTL}
-	cache.Pages = &Shelf{cache: cache, name: "page:", slots: config.Pages, MaxBytes: maxPageBytes, ttl: config.PageTTL}
+	cache := &Cache{config: config, client: redis.NewClient(options), log: log, metrics: newMetrics()}
+	cache.Files = &Shelf{cache: cache, kind: KindFile, slots: config.Files, MaxBytes: config.FileBytes, ttl: config.FileTTL}
+	cache.Pages = &Shelf{cache: cache, kind: KindPage, slots: config.Pages, MaxBytes: maxPageBytes, ttl: config.PageTTL}
 	return cache, nil
 }
 
@@ -121,6 +122,7 @@ func (c *Cache) try(ctx context.Context, queue func(context.Context, redis.Pipel
 	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
 		now := time.Now().UnixNano()
 		c.failedAt.Store(now)
+		c.metrics.errors.Inc()
 		if last := c.loggedAt.Load(); now-last > int64(reminderTime) && c.loggedAt.CompareAndSwap(last, now) {
 			c.log.Warn().Err(err).Msg("working without Redis")
 		}
@@ -160,7 +162,7 @@ type Shelf struct {
 	MaxBytes int
 
 	cache *Cache
-	name  string
+	kind  Kind
 	slots int
 	ttl   time.Duration
 }
@@ -174,7 +176,7 @@ func (s *Shelf) slot(key string) (string, []byte) {
 }
 
 func (s *Shelf) slotName(number int) string {
-	return s.cache.config.Prefix + s.name + strconv.Itoa(number)
+	return s.cache.config.Prefix + string(s.kind) + ":" + strconv.Itoa(number)
 }
 
 // Put keeps value, if it is small enough.
@@ -195,5 +197,7 @@ func (s *Shelf) Get(ctx context.Context, key string) (value []byte, found bool) 
 	reply := &redis.StringCmd{}
 	s.cache.try(ctx, func(ctx context.Context, pipe redis.Pipeliner) { reply = pipe.Get(ctx, slot) })
 	stored, _ := reply.Bytes() // An error leaves it empty, which is a miss.
-	return bytes.CutPrefix(stored, label)
+	value, found = bytes.CutPrefix(stored, label)
+	s.CountLookup(s.kind, found)
+	return value, found
 }

@@ -36,6 +36,7 @@ type Monitor struct {
 	dependencies []Dependency
 	log          zerolog.Logger
 	asked        chan struct{}
+	metrics      metrics
 
 	mu sync.Mutex
 	// cause is why the service cannot work, or nil.
@@ -50,7 +51,7 @@ type Monitor struct {
 // NewMonitor returns a monitor that reports an outage until its first probes pass.
 func NewMonitor(config Config, log zerolog.Logger, dependencies ...Dependency) *Monitor {
 	return &Monitor{
-		config: config, dependencies: dependencies, log: log,
+		config: config, dependencies: dependencies, log: log, metrics: newMetrics(),
 		asked: make(chan struct{}, 1), cause: errors.New("starting"), probed: make(chan struct{}),
 	}
 }
@@ -100,7 +101,9 @@ func (m *Monitor) probe(ctx context.Context) error {
 	var probes sync.WaitGroup
 	for i, dependency := range m.dependencies {
 		probes.Go(func() {
-			if err := dependency.Probe(ctx); err != nil {
+			err := dependency.Probe(ctx)
+			m.metrics.probed(dependency.Name, err)
+			if err != nil {
 				causes[i] = fmt.Errorf("%s: %w", dependency.Name, err)
 			}
 		})
@@ -112,9 +115,13 @@ func (m *Monitor) probe(ctx context.Context) error {
 func (m *Monitor) record(start time.Time, cause error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	now := time.Now()
+	if m.cause != nil && !m.lastOutage.IsZero() {
+		m.metrics.outage.Add(now.Sub(m.lastOutage).Seconds())
+	}
 	m.cause, m.probedAt = cause, start
 	if cause != nil {
-		m.lastOutage = time.Now()
+		m.lastOutage = now
 	}
 	close(m.probed)
 	m.probed = make(chan struct{})

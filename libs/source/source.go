@@ -76,7 +76,11 @@ func (f *Files) Use(ctx context.Context, file *docmeshv1.File, use func(path str
 }
 
 func (f *Files) fill(ctx context.Context, local *localCopy, file *docmeshv1.File) (err error) {
-	if _, err := os.Stat(local.path); err == nil {
+	_, err = os.Stat(local.path)
+	if f.keepBytes > 0 {
+		f.shelf.CountLookup(cache.KindDisk, err == nil)
+	}
+	if err == nil {
 		return nil
 	}
 	// A cleaner of temporary files may have taken the copy, or the whole folder.

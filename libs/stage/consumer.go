@@ -30,6 +30,7 @@ type consumer struct {
 	config   Config
 	settings ConsumerConfig
 	log      zerolog.Logger
+	metrics  *metrics
 	// working is the parent of each partition's context.
 	working context.Context // The rebalance callback gets none.
 	loads   map[string]*load
@@ -44,7 +45,7 @@ type consumer struct {
 	owned     map[broker.Partition]*partition
 }
 
-func newConsumer(working context.Context, deps Deps, subscription broker.Subscription, config Config) (*consumer, error) {
+func newConsumer(working context.Context, deps Deps, subscription broker.Subscription, config Config, metrics *metrics) (*consumer, error) {
 	settings := deps.Consumer
 	properties, err := deps.Broker.Config().Client(kafka.ConfigMap{
 		"group.id":                      subscription.Group,
@@ -73,10 +74,10 @@ func newConsumer(working context.Context, deps Deps, subscription broker.Subscri
 	}
 	c := &consumer{
 		kafka: client, config: config, settings: settings, log: deps.Log.With().Str("group", subscription.Group).Logger(),
-		working: working, joining: time.Now(), loads: map[string]*load{}, owned: map[broker.Partition]*partition{},
+		metrics: metrics, working: working, joining: time.Now(), loads: map[string]*load{}, owned: map[broker.Partition]*partition{},
 	}
 	for _, topic := range subscription.Topics {
-		c.loads[topic] = &load{eased: make(chan struct{}, 1)}
+		c.loads[topic] = &load{eased: make(chan struct{}, 1), pausedFor: metrics.paused.WithLabelValues(topic)}
 	}
 	if err := client.SubscribeTopics(subscription.Topics, c.rebalance); err != nil {
 		return nil, errors.Join(fmt.Errorf("subscribe: %w", err), client.Close())
@@ -158,13 +159,14 @@ func (c *consumer) position(key broker.Partition) (next int64) {
 // applyBackPressure pauses the topics that are full, and resumes those that are half empty.
 func (c *consumer) applyBackPressure(ctx context.Context) error {
 	for topic, load := range c.loads {
+		load.countPause()
 		pause := load.reaches(c.config, 0.5)
 		if !load.paused {
 			// Topics share one prefetch queue, so waiting for one would leave the others' messages behind its backlog.
 			pause = load.reaches(c.config, 1) && (len(c.loads) > 1 || !c.awaitRoom(ctx, load))
 		}
 		if pause != load.paused {
-			load.paused = pause
+			load.paused, load.counted = pause, time.Now()
 			if err := c.applyPause(topic); err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -50,8 +51,13 @@ func (s *stage[T]) fail(message *Message[T], err error, start time.Time) {
 }
 
 func (s *stage[T]) retryLater(message *Message[T], next decision) {
+	// The next attempt follows this one in the trace, and its run began no later than this one's.
+	again := message.Record
+	again.Headers = slices.Clone(again.Headers)
+	again.Headers.Set(broker.TraceParentHeader, message.TraceParent())
+	again.Headers.SetRunStart(message.Record.RunStart())
 	retry := &docmeshv1.Retry{
-		Version: task.Version, Run: message.Run.Wire(), Record: message.Record.Wire(), Stage: s.subscription.Stage,
+		Version: task.Version, Run: message.Run.Wire(), Record: again.Wire(), Stage: s.subscription.Stage,
 		Failure: next.failure.Wire(), Attempts: message.history.attempts, Round: message.history.round, DelayMs: next.delay.Milliseconds(),
 	}
 	s.handOver(message, outcome{name: retried, failure: next.failure}, func(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"container/list"
 	"context"
 	"time"
 
@@ -27,7 +28,10 @@ type Message[T any] struct {
 	ctx      context.Context // It travels through queues with the message.
 	span     trace.Span
 	received time.Time
-	history  history
+	held     *list.Element
+	// started is set once a worker has taken the message.
+	started bool
+	history history
 	// suspect is set once the message must run alone.
 	suspect bool
 }

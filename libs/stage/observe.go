@@ -1,19 +1,18 @@
 package stage
 
 import (
+	"cmp"
+	"context"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/rs/zerolog"
-	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
-	"go.opentelemetry.io/otel/trace"
 
 	"github.com/docmesh/docmesh/libs/activity"
 	"github.com/docmesh/docmesh/libs/broker"
 	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/libs/telemetry"
 )
 
 // outcome is how a message left the stage.
@@ -39,24 +38,12 @@ var counted = map[string]activity.Outcome{
 
 const maxLoggedKey = 128
 
-type metrics struct {
-	messages *prometheus.CounterVec
-	duration prometheus.Histogram
-	held     prometheus.Gauge
-}
-
-func newMetrics(registry prometheus.Registerer, stage string) *metrics {
-	factory := promauto.With(prometheus.WrapRegistererWith(prometheus.Labels{"stage": stage}, registry))
-	return &metrics{
-		messages: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: "docmesh_messages_total", Help: "Messages that left a stage, by outcome and cause.",
-		}, []string{"outcome", "class", "code"}),
-		duration: factory.NewHistogram(prometheus.HistogramOpts{
-			Name: "docmesh_message_duration_seconds", Help: "Time from polling a message to its outcome.",
-			Buckets: prometheus.ExponentialBuckets(0.002, 2.5, 15),
-		}),
-		held: factory.NewGauge(prometheus.GaugeOpts{Name: "docmesh_messages_in_flight", Help: "Messages polled and not yet finished."}),
-	}
+// observeSteps has the steps of all work in ctx counted towards this stage.
+func (s *stage[T]) observeSteps(ctx context.Context) context.Context {
+	return telemetry.ObserveSteps(ctx, func(step telemetry.StepName, took time.Duration) {
+		s.metrics.steps.WithLabelValues(string(step)).Observe(took.Seconds())
+		s.activity.RecordStep(string(step), took)
+	})
 }
 
 // open begins a message's span.
@@ -65,10 +52,24 @@ func (s *stage[T]) open(record broker.Record, ticket *ticket) *Message[T] {
 		Record: record, ticket: ticket, received: time.Now(),
 		history: history{attempts: record.Headers.Count(broker.AttemptsHeader), round: record.Headers.Count(broker.RoundHeader)},
 	}
-	ctx := broker.ContinueTrace(ticket.partition.ctx, record.Headers.Get(broker.TraceParentHeader))
-	message.ctx, message.span = otel.Tracer("docmesh").Start(ctx, s.subscription.Stage, trace.WithSpanKind(trace.SpanKindConsumer))
-	s.metrics.held.Inc()
+	message.ctx, message.span = record.Receive(ticket.partition.ctx, s.subscription)
+	message.held = s.metrics.held.add(message.received)
+	if !record.Time.IsZero() {
+		s.metrics.kafkaWait.Observe(max(message.received.Sub(record.Time), 0).Seconds())
+	}
 	return message
+}
+
+// noteStart counts a worker as busy with a batch until end is called.
+func (s *stage[T]) noteStart(batch []*Message[T], start time.Time) (end func()) {
+	for _, message := range batch {
+		if !message.started {
+			message.started = true
+			s.metrics.workerWait.Observe(start.Sub(message.received).Seconds())
+		}
+	}
+	s.metrics.busy.Inc()
+	return s.metrics.busy.Dec
 }
 
 // close is the one way in which a message leaves the stage.
@@ -79,7 +80,8 @@ func (s *stage[T]) close(message *Message[T], left outcome) {
 	var failure fault.Error
 	if left.failure != nil {
 		level, failure = zerolog.WarnLevel, *left.failure
-		message.span.SetStatus(codes.Error, failure.Error())
+		// The message can quote a server or the task, so it goes to the log alone.
+		message.span.SetStatus(codes.Error, cmp.Or(string(failure.Code), string(failure.Class)))
 	}
 	took := time.Since(message.received)
 	line := s.Log.WithLevel(level).Func(s.describe(message)).Str("outcome", left.name).Dur("duration", took)
@@ -94,17 +96,20 @@ func (s *stage[T]) close(message *Message[T], left outcome) {
 	if kind, ok := counted[left.name]; ok {
 		s.activity.Record(kind, took)
 	}
-	s.metrics.held.Dec()
+	s.metrics.held.remove(message.held)
 	s.metrics.duration.Observe(took.Seconds())
 	s.metrics.messages.WithLabelValues(left.name, string(failure.Class), string(failure.Code)).Inc()
-	message.span.SetAttributes(attribute.String("docmesh.task_id", message.TaskID), attribute.String("docmesh.outcome", left.name))
+	if telemetry.Detailed(message.ctx) {
+		message.span.SetAttributes(telemetry.TaskID(message.TaskID), attribute.String("docmesh.outcome", left.name),
+			attribute.Int("docmesh.run", int(message.Run.Number)), attribute.Int("docmesh.attempts", int(message.history.attempts)))
+	}
 	message.span.End()
 }
 
 // noteAttempt records a failure that will be tried again in process.
 func (s *stage[T]) noteAttempt(level zerolog.Level, message *Message[T], err error) {
 	s.Log.WithLevel(level).Func(s.describe(message)).Err(err).Msg("attempt failed")
-	message.span.RecordError(err)
+	message.span.AddEvent("attempt failed")
 }
 
 // describe adds what every log line about a message has.

@@ -5,6 +5,9 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
 )
 
 // partition is one tenure of a Kafka partition: work from an earlier tenure cannot move a later one's offsets.
@@ -58,8 +61,18 @@ type load struct {
 	messages, bytes atomic.Int64
 	// eased is signalled whenever the load falls.
 	eased chan struct{}
-	// paused belongs to the poll loop.
-	paused bool
+	// paused belongs to the poll loop, as does counted, the time up to which pausedFor is true.
+	paused    bool
+	counted   time.Time
+	pausedFor prometheus.Counter
+}
+
+func (l *load) countPause() {
+	if l.paused {
+		now := time.Now()
+		l.pausedFor.Add(now.Sub(l.counted).Seconds())
+		l.counted = now
+	}
 }
 
 func (l *load) add(messages, bytes int64) {

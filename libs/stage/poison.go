@@ -50,7 +50,7 @@ func (s *stage[T]) runAlone(ctx context.Context, message *Message[T]) ([]Result,
 		return nil, fault.New(fault.Crashed, "the %s died %d times with this document alone at work: give it more memory, or report the file",
 			s.subscription.Stage, s.Policy.DeathsAlone)
 	}
-	s.Log.Warn().Str("task_id", message.TaskID).Msg("running a message alone, because earlier starts of it never finished")
+	s.Log.Warn().Func(s.describe(message)).Msg("running a message alone, because earlier starts of it never finished")
 	results, err := s.call(ctx, s.handler.Handle, []*Message[T]{message})
 	ok := succeeded(results, err)
 	if ok {

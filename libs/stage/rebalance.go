@@ -29,13 +29,14 @@ func (c *consumer) rebalance(client *kafka.Consumer, event kafka.Event) error {
 			}
 		}
 		// Lost partitions may have another owner already: waiting or committing would only get in its way.
-		lost, grace := client.AssignmentLost(), c.settings.RevokeGrace
-		if lost {
-			grace = 0
+		kind, grace := revoked, c.settings.RevokeGrace
+		if client.AssignmentLost() {
+			kind, grace = lost, 0
 		}
-		c.release(keys, grace, !lost)
+		c.metrics.rebalances.WithLabelValues(kind).Inc()
+		c.release(keys, grace, kind != lost)
 		c.joining = time.Now()
-		c.log.Info().Int("partitions", len(event.Partitions)).Bool("lost", lost).Msg("partitions revoked")
+		c.log.Info().Int("partitions", len(event.Partitions)).Bool("lost", kind == lost).Msg("partitions revoked")
 	}
 	return nil
 }
@@ -44,6 +45,7 @@ func (c *consumer) assign(partitions []kafka.TopicPartition) error {
 	if len(partitions) == 0 {
 		return nil
 	}
+	c.metrics.rebalances.WithLabelValues(assigned).Inc()
 	c.log.Info().Int("partitions", len(partitions)).Msg("partitions assigned")
 	if err := c.kafka.IncrementalAssign(partitions); err != nil {
 		return err
@@ -68,6 +70,7 @@ func (c *consumer) own(key broker.Partition) {
 	c.ownership.Lock()
 	defer c.ownership.Unlock()
 	c.owned[key] = newPartition(c.working)
+	c.metrics.partitions.Set(float64(len(c.owned)))
 }
 
 func (c *consumer) partitions() []broker.Partition { return slices.Collect(maps.Keys(c.owned)) }
@@ -81,6 +84,7 @@ func (c *consumer) release(keys []broker.Partition, grace time.Duration, commit 
 		leaving[key].leave()
 		delete(c.owned, key)
 	}
+	c.metrics.partitions.Set(float64(len(c.owned)))
 	c.ownership.Unlock()
 
 	idle, cancel := context.WithCancel(c.working)

@@ -31,7 +31,9 @@ func TestMain(m *testing.M) {
 	if settings := os.Getenv(doomedVariable); settings != "" {
 		runDoomed(settings)
 	}
-	telemetry.StartTracing()
+	if _, err := telemetry.StartTracing(context.Background(), "test", zerolog.Nop()); err != nil {
+		panic(err)
+	}
 	goleak.VerifyTestMain(m)
 }
 
@@ -95,7 +97,11 @@ func runStage(ctx context.Context, deps stage.Deps, redis cache.Config, subscrip
 	defer deps.Cache.Close()
 	probing := health.DefaultConfig()
 	probing.OutageInterval = 20 * time.Millisecond
-	deps.Health, deps.Metrics = health.NewMonitor(probing, deps.Log, health.Dependency{Name: "the store", Probe: probe}), prometheus.NewRegistry()
+	deps.Health = health.NewMonitor(probing, deps.Log, health.Dependency{Name: "the store", Probe: probe})
+	if deps.Metrics == nil {
+		deps.Metrics = prometheus.NewRegistry()
+	}
+	deps.Health.ExportMetrics(deps.Metrics)
 
 	monitoring, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var monitor sync.WaitGroup

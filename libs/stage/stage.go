@@ -28,7 +28,8 @@ type Deps struct {
 	Cache    *cache.Cache
 	Health   *health.Monitor
 	Log      zerolog.Logger
-	Metrics  prometheus.Registerer
+	// Metrics adds the label that names the stage.
+	Metrics prometheus.Registerer
 	// Alone is held for reading by ordinary work, and for writing by a suspect.
 	// The stages of one process share it, since they die together.
 	Alone *sync.RWMutex
@@ -98,14 +99,15 @@ type stage[T any] struct {
 func Run[T any](ctx context.Context, deps Deps, subscription broker.Subscription, config Config, handler Handler[T]) error {
 	s := &stage[T]{
 		Deps: deps, config: config, subscription: subscription, handler: handler,
-		metrics: newMetrics(deps.Metrics, subscription.Stage), activity: activity.NewRecorder(deps.Cache, subscription.Stage),
+		metrics: newMetrics(deps.Metrics, config.Workers), activity: activity.NewRecorder(deps.Cache, subscription.Stage),
 		arrivals: newQueue[*Message[T]](), work: newQueue[*Message[T]](),
 	}
-	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
+	working, stopWork := context.WithCancel(s.observeSteps(context.WithoutCancel(ctx)))
 	defer s.goroutines.Wait()
 	defer stopWork()
 
 	s.goroutines.Go(func() { s.activity.Run(working) })
+	s.report(working)
 	if handler.Admit != nil {
 		s.goroutines.Go(func() { s.admitLoop(working) })
 	}
@@ -113,7 +115,7 @@ func Run[T any](ctx context.Context, deps Deps, subscription broker.Subscription
 		s.goroutines.Go(func() { s.workLoop(working) })
 	}
 	for s.Health.Wait(ctx) == nil {
-		source, err := newConsumer(working, deps, subscription, config)
+		source, err := newConsumer(working, deps, subscription, config, s.metrics)
 		if err != nil {
 			return err
 		}
@@ -121,6 +123,7 @@ func Run[T any](ctx context.Context, deps Deps, subscription broker.Subscription
 		if err := source.run(ctx, s.receive); !errors.Is(err, errStranded) {
 			return err
 		}
+		s.metrics.rebalances.WithLabelValues(stranded).Inc()
 		s.Log.Warn().Err(errStranded).Msg("starting over with a new consumer")
 	}
 	return nil

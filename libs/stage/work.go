@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
-	"go.opentelemetry.io/otel/trace"
 
 	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/health"
@@ -54,6 +53,7 @@ func (s *stage[T]) settleAside(message *Message[T], settle func()) {
 
 func (s *stage[T]) attempt(ctx context.Context, batch []*Message[T]) {
 	start := time.Now()
+	defer s.noteStart(batch, start)()
 	batch, results, err := s.watched(ctx, batch)
 	if err != nil && len(batch) > 1 {
 		for _, message := range batch {
@@ -88,9 +88,12 @@ func (s *stage[T]) succeed(message *Message[T], result Result) {
 
 // call runs a handler under the deadline. It survives one that panics or never returns.
 func (s *stage[T]) call(ctx context.Context, handle BatchFunc[T], batch []*Message[T]) ([]Result, error) {
-	ctx = trace.ContextWithSpan(ctx, batch[0].span)
 	if len(batch) == 1 {
 		ctx = batch[0].ctx // Only work that serves one partition ends with it.
+	} else {
+		var end func()
+		ctx, end = s.traceBatch(ctx, batch)
+		defer end()
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.config.Deadline)
 	defer cancel()
@@ -104,7 +107,8 @@ func (s *stage[T]) call(ctx context.Context, handle BatchFunc[T], batch []*Messa
 		defer func() {
 			if recover() != nil {
 				// The panic's value is left out, since it may quote the document.
-				s.Log.Error().Str("task_id", batch[0].TaskID).Bytes("stack", debug.Stack()).Msg("the handler panicked")
+				s.Log.Error().Str("task_id", batch[0].TaskID).Stringer("trace_id", batch[0].span.SpanContext().TraceID()).
+					Bytes("stack", debug.Stack()).Msg("the handler panicked")
 				answered <- answer{err: fault.New(fault.Crashed, "the %s crashed on this document: please report it", s.subscription.Stage)}
 			}
 		}()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/docmesh/docmesh/libs/fault"
@@ -34,7 +35,8 @@ const (
 // Archive keeps dead letters and fails the runs that they belong to, in one transaction.
 // The letters' text fields must be free of NUL.
 func (s *Store) Archive(ctx context.Context, letters []*docmeshv1.DeadLetter) error {
-	return s.transact(ctx, "archive dead letters", func(tx pgx.Tx) error {
+	var archived int64
+	err := s.transact(ctx, "archive dead letters", func(tx pgx.Tx) error {
 		tasks, err := lockTasks(ctx, tx, column(letters, (*docmeshv1.DeadLetter).GetTaskId))
 		if err != nil {
 			return err
@@ -59,8 +61,19 @@ func (s *Store) Archive(ctx context.Context, letters []*docmeshv1.DeadLetter) er
 				return err
 			}
 		}
+		for _, insert := range batch.QueuedQueries {
+			insert.Exec(func(tag pgconn.CommandTag) error {
+				archived += tag.RowsAffected()
+				return nil
+			})
+		}
 		return tx.SendBatch(ctx, &batch).Close()
 	})
+	if err == nil {
+		s.letters.WithLabelValues(letterReceived).Add(float64(len(letters)))
+		s.letters.WithLabelValues(letterArchived).Add(float64(archived))
+	}
+	return err
 }
 
 func fail(ctx context.Context, tx pgx.Tx, tasks map[string]*lockedTask, letter *docmeshv1.DeadLetter) (bool, error) {

@@ -118,7 +118,7 @@ type lockedLetter struct {
 
 // settle locks dead letters after their tasks, and has decide deal with each open one, oldest first.
 // decide queues its writes, and finish may queue more.
-func (s *Store) settle(ctx context.Context, operation string, letters []Letter, order Order,
+func (s *Store) settle(ctx context.Context, operation, event string, letters []Letter, order Order,
 	decide func(*pgx.Batch, lockedLetter, *lockedTask) Change, finish func(*pgx.Batch),
 ) (changes []Change, err error) {
 	err = s.transact(ctx, operation, func(tx pgx.Tx) error {
@@ -148,6 +148,7 @@ func (s *Store) settle(ctx context.Context, operation string, letters []Letter, 
 		finish(&batch)
 		return tx.SendBatch(ctx, &batch).Close()
 	})
+	s.countSettled(event, order, changes, err)
 	return changes, err
 }
 
@@ -198,13 +199,13 @@ func (s *Store) Replay(ctx context.Context, letters []Letter, order Order, limit
 		sent++
 		return change
 	}
-	return s.settle(ctx, "replay dead letters", letters, order, decide, func(batch *pgx.Batch) { queueRestarts(batch, restarts) })
+	return s.settle(ctx, "replay dead letters", letterReplayed, letters, order, decide, func(batch *pgx.Batch) { queueRestarts(batch, restarts) })
 }
 
 // Discard closes open dead letters, and leaves their tasks as they are.
 func (s *Store) Discard(ctx context.Context, letters []Letter, order Order) ([]Change, error) {
 	var events timeline
-	return s.settle(ctx, "discard dead letters", letters, order, func(batch *pgx.Batch, letter lockedLetter, task *lockedTask) Change {
+	return s.settle(ctx, "discard dead letters", letterDiscarded, letters, order, func(batch *pgx.Batch, letter lockedLetter, task *lockedTask) Change {
 		queueLetterState(batch, letter.ID, LetterDiscarded)
 		if letter.Run != 0 && task != nil {
 			events.add(Run{task.TaskID, task.Run}, order.event("discard", fmt.Sprintf("dead letter %d, ", letter.ID)))

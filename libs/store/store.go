@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sys/unix"
 
 	"github.com/docmesh/docmesh/libs/secure"
@@ -35,8 +36,9 @@ func DefaultConfig() Config {
 
 // Store is safe for concurrent use.
 type Store struct {
-	pool   *pgxpool.Pool
-	schema string
+	pool    *pgxpool.Pool
+	schema  string
+	letters *prometheus.CounterVec
 }
 
 // ErrNotFound means that no such task or dead letter exists.
@@ -61,6 +63,7 @@ func Open(config Config) (*Store, error) {
 	if poolConfig.ConnConfig.ConnectTimeout == 0 {
 		poolConfig.ConnConfig.ConnectTimeout = 10 * time.Second
 	}
+	poolConfig.ConnConfig.Tracer = newTracer()
 	poolConfig.ConnConfig.DialFunc = watchfulDialer().DialContext
 	poolConfig.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		// Joining pg_settings leaves out transaction_timeout before PostgreSQL 17. It covers a service
@@ -79,7 +82,7 @@ func Open(config Config) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("prepare the PostgreSQL pool: %w", err)
 	}
-	return &Store{pool: pool, schema: config.Schema}, nil
+	return &Store{pool: pool, schema: config.Schema, letters: newLetterCounter()}, nil
 }
 
 // watchfulDialer makes connections that notice within half a minute when the server's host is gone.

@@ -1,14 +1,11 @@
-// Package telemetry sets up a process's logs and traces.
+// Package telemetry sets up a process's logs and traces, and times the steps of its work.
 package telemetry
 
 import (
-	"context"
 	"io"
 	"time"
 
 	"github.com/rs/zerolog"
-	"go.opentelemetry.io/otel"
-	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 )
 
 // LogConfig says what is logged.
@@ -26,11 +23,4 @@ func NewLogger(config LogConfig, out io.Writer) (zerolog.Logger, error) {
 		event.Str(zerolog.TimestampFieldName, time.Now().UTC().Format("2006-01-02T15:04:05.000Z"))
 	})
 	return zerolog.New(out).Level(level).Hook(stamp), err
-}
-
-// StartTracing gives spans their ids, which headers and log lines carry.
-func StartTracing() (stop func(context.Context) error) {
-	provider := sdktrace.NewTracerProvider()
-	otel.SetTracerProvider(provider)
-	return provider.Shutdown
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/docmesh/docmesh/libs/broker"
+	"github.com/docmesh/docmesh/libs/cache"
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/part"
 	"github.com/docmesh/docmesh/libs/reader"
@@ -17,6 +18,7 @@ import (
 	"github.com/docmesh/docmesh/libs/stage"
 	"github.com/docmesh/docmesh/libs/store"
 	"github.com/docmesh/docmesh/libs/task"
+	"github.com/docmesh/docmesh/libs/telemetry"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
 
@@ -69,8 +71,11 @@ func (c classifier) classify(ctx context.Context, message *stage.Message[*docmes
 		return stage.Stale()
 	}
 	doc, file := reuse.Document, message.Body.GetFile()
+	c.Cache.CountLookup(cache.KindResult, doc != nil)
 	if doc == nil {
 		err := c.files.Use(ctx, file, func(path string) (err error) {
+			ctx, end := telemetry.Step(ctx, telemetry.Parse)
+			defer end()
 			doc, err = c.parser.Parse(ctx, reader.Input{Path: path, Name: file.GetName()})
 			return err
 		})

@@ -15,6 +15,7 @@ import (
 	"github.com/docmesh/docmesh/libs/stage"
 	"github.com/docmesh/docmesh/libs/store"
 	"github.com/docmesh/docmesh/libs/task"
+	"github.com/docmesh/docmesh/libs/telemetry"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
 
@@ -69,6 +70,8 @@ func (f fetcher) register(ctx context.Context, messages []*stage.Message[job]) (
 			Partition:  record.Partition, Offset: record.Offset, Resent: record.Headers.Count(broker.RunHeader),
 		}
 	}
+	ctx, end := telemetry.Step(ctx, telemetry.Register)
+	defer end()
 	admissions, err := f.Store.Register(ctx, arrivals)
 	if err != nil {
 		return nil, err

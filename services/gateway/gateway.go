@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
@@ -42,6 +43,8 @@ type Deps struct {
 	Health *health.Monitor
 	Rules  *fields.Library
 	Log    zerolog.Logger
+	// Metrics may be nil.
+	Metrics prometheus.Registerer
 	// Files and Reader draw page images.
 	Files  *source.Files
 	Reader *reader.Pool
@@ -67,6 +70,7 @@ type server struct {
 	Deps
 	config  Config
 	keyring *keyring
+	metrics metrics
 	// transfers holds a token for each file that is on its way through.
 	transfers chan struct{}
 	// stopping closes when calls that wait should answer.
@@ -82,7 +86,7 @@ func Run(ctx context.Context, config Config, deps Deps) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	s := &server{
-		Deps: deps, config: config, keyring: newKeyring(deps.Store, deps.Token, config.Rate),
+		Deps: deps, config: config, keyring: newKeyring(deps.Store, deps.Token, config.Rate), metrics: newMetrics(deps.Metrics),
 		transfers: make(chan struct{}, config.Transfers), stopping: ctx.Done(),
 	}
 	calls := s.grpcServer()

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
-	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -91,9 +90,9 @@ func (s *server) guard(ctx context.Context, method string, header func(name stri
 		return work(ctx)
 	}
 	start, name := time.Now(), path.Base(method)
-	ctx, span := otel.Tracer("gateway").Start(broker.ContinueTrace(ctx, header(broker.TraceParentHeader)), name, trace.WithSpanKind(trace.SpanKindServer))
-	defer span.End()
-	log := s.Log.With().Str("method", name).Stringer("trace_id", span.SpanContext().TraceID()).Logger()
+	ctx, end := s.observe(ctx, name, header(broker.TraceParentHeader))
+	defer func() { end(status.Code(err)) }()
+	log := s.Log.With().Str("method", name).Stringer("trace_id", trace.SpanContextFromContext(ctx).TraceID()).Logger()
 	ctx = log.WithContext(ctx)
 	defer func() {
 		cause := err

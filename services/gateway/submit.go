@@ -172,6 +172,10 @@ func (s *server) send(ctx context.Context, submissions []submission) error {
 	}
 	records, rows := make([]broker.Record, len(submissions)), make([]store.Submission, len(submissions))
 	for i, one := range submissions {
+		ctx := ctx
+		if len(submissions) > 1 {
+			ctx = traceTask(ctx, one.GetTaskId())
+		}
 		record, err := broker.NewRecord(ctx, s.Broker.Config().Topics.Task, cmp.Or(one.task.GetOrderKey(), one.GetTaskId()), one.GetTaskId(), one.task)
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"github.com/docmesh/docmesh/libs/source"
 	"github.com/docmesh/docmesh/libs/stage"
 	"github.com/docmesh/docmesh/libs/store"
+	"github.com/docmesh/docmesh/libs/telemetry"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
 
@@ -103,7 +104,9 @@ func (s service) recognise(ctx context.Context, file *docmeshv1.File, scans []do
 		return pages, len(pages), nil
 	}
 	return pages, len(scans) - len(missing), s.files.Use(ctx, file, func(path string) error {
-		recognised, err := s.recogniser.Recognise(ctx, reader.Input{Path: path, Name: file.GetName()}, missing)
+		reading, end := telemetry.Step(ctx, telemetry.OCR)
+		recognised, err := s.recogniser.Recognise(reading, reader.Input{Path: path, Name: file.GetName()}, missing)
+		end()
 		if err != nil {
 			return err
 		}

@@ -79,7 +79,7 @@ func (s scheduler) sendDue(ctx context.Context) (more bool, err error) {
 		for i, one := range due {
 			records[i] = s.recordOf(one)
 		}
-		return s.Broker.Publish(ctx, records...)
+		return s.Broker.Forward(ctx, records...)
 	})
 	return sent == sendBatch, err
 }

@@ -3,7 +3,6 @@ package serve
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -33,7 +32,14 @@ func Run(ctx context.Context, config settings.Settings, names ...string) error {
 	if err != nil {
 		return err
 	}
-	stopTracing := telemetry.StartTracing()
+	process := "docmesh"
+	if len(names) == 1 {
+		process += "-" + names[0]
+	}
+	stopTracing, err := telemetry.StartTracing(ctx, process, log)
+	if err != nil {
+		return err
+	}
 	metrics := prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
@@ -41,7 +47,10 @@ func Run(ctx context.Context, config settings.Settings, names ...string) error {
 	services := make([]*service, len(names))
 	var alone sync.RWMutex
 	for i, name := range names {
-		services[i] = &service{name: name, settings: config, log: log.With().Str("service", name).Logger(), metrics: metrics, alone: &alone}
+		services[i] = &service{
+			name: name, settings: config, log: log.With().Str("service", name).Logger(), alone: &alone,
+			registry: metrics, metrics: prometheus.WrapRegistererWith(prometheus.Labels{"stage": name}, metrics),
+		}
 	}
 	group.Go(func() error { return serveAdmin(running, config.Admin, log, metrics, services) })
 	for _, service := range services {
@@ -49,7 +58,11 @@ func Run(ctx context.Context, config settings.Settings, names ...string) error {
 	}
 
 	stopped := make(chan error, 1)
-	go func() { stopped <- errors.Join(group.Wait(), stopTracing(context.WithoutCancel(ctx))) }()
+	go func() {
+		err := group.Wait()
+		stopTracing()
+		stopped <- err
+	}()
 	<-running.Done()
 	select {
 	case err := <-stopped:

@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/docmesh/docmesh/libs/backlog"
 	"github.com/docmesh/docmesh/libs/blob"
 	"github.com/docmesh/docmesh/libs/broker"
 	"github.com/docmesh/docmesh/libs/cache"
@@ -27,8 +28,9 @@ type service struct {
 	name     string
 	settings settings.Settings
 	log      zerolog.Logger
-	metrics  prometheus.Registerer
-	alone    *sync.RWMutex
+	// registry is the process's. metrics adds to it with the service's name as the label "stage".
+	registry, metrics prometheus.Registerer
+	alone             *sync.RWMutex
 
 	deps   stage.Deps
 	bucket *blob.Bucket
@@ -45,6 +47,16 @@ func (s *service) ready() error {
 		}
 	}
 	return errors.New("starting")
+}
+
+func (s *service) exportReadiness() {
+	s.metrics.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docmesh_ready", Help: "Whether the service can work, as /readyz says."},
+		func() float64 {
+			if s.ready() != nil {
+				return 0
+			}
+			return 1
+		}))
 }
 
 func (s *service) run(ctx context.Context) error {
@@ -86,6 +98,10 @@ func (s *service) connectAndRun(ctx context.Context) error {
 	}
 	monitor := health.NewMonitor(config.Probe, s.log, dependencies...)
 	s.monitor.Store(monitor)
+	s.exportReadiness()
+	monitor.ExportMetrics(s.metrics)
+	database.ExportMetrics(s.metrics)
+	redis.ExportMetrics(s.metrics)
 	s.deps = stage.Deps{
 		Consumer: config.Consumer, Policy: config.Retry, Broker: kafka, Store: database, Cache: redis,
 		Health: monitor, Alone: s.alone, Log: s.log, Metrics: s.metrics,
@@ -100,6 +116,10 @@ func (s *service) connectAndRun(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return monitor.Run(probing) })
 	group.Go(func() error { return kafka.Watch(ctx) })
+	// Two services export every stage's lag, so that it stays visible whichever one stage has no replica.
+	if s.name == "retry-scheduler" || s.name == "dlq-archiver" {
+		group.Go(func() error { return backlog.Export(ctx, s.registry, kafka, database, s.log) })
+	}
 	group.Go(func() error {
 		defer stopProbing()
 		return work(ctx)

@@ -10,6 +10,7 @@ import (
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/result"
 	"github.com/docmesh/docmesh/libs/store"
+	"github.com/docmesh/docmesh/libs/telemetry"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
 
@@ -45,6 +46,8 @@ func (w writer) gather(ctx context.Context, parts []*docmeshv1.Part) ([]whole, e
 	if len(partial) == 0 {
 		return wholes, nil
 	}
+	ctx, end := telemetry.Step(ctx, telemetry.Store)
+	defer end()
 	plans, err := w.Store.AddParts(ctx, partial)
 	for _, plan := range plans {
 		wholes = append(wholes, whole{run: plan.Run, plan: plan})

@@ -19,7 +19,11 @@ func (w writer) publishOutcomes(ctx context.Context) (more bool, err error) {
 				Headers: broker.NewHeaders(outcome.TaskID, outcome.TraceParent),
 			}
 		}
-		return w.Broker.Publish(ctx, records...)
+		err := w.Broker.Forward(ctx, records...)
+		if err == nil {
+			w.metrics.published(outgoing)
+		}
+		return err
 	})
 	return sent == outboxBatch, err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/docmesh/docmesh/libs/result"
 	"github.com/docmesh/docmesh/libs/stage"
 	"github.com/docmesh/docmesh/libs/store"
+	"github.com/docmesh/docmesh/libs/telemetry"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
 
@@ -45,13 +46,14 @@ type writer struct {
 	stage.Deps
 	rules *fields.Library
 	// ended wakes the outbox's publisher.
-	ended chan struct{}
-	index *indexer
+	ended   chan struct{}
+	index   *indexer
+	metrics *metrics
 }
 
 // Run stores results and publishes outcomes until ctx ends.
 func Run(ctx context.Context, deps stage.Deps, config Config, rules *fields.Library) error {
-	w := writer{deps, rules, make(chan struct{}, 1), &indexer{store: deps.Store}}
+	w := writer{deps, rules, make(chan struct{}, 1), &indexer{store: deps.Store}, newMetrics(deps.Metrics)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return deps.Health.Repeat(ctx, config.OutboxInterval, w.ended, w.publishOutcomes) })
 	group.Go(func() error { return deps.Health.Repeat(ctx, config.IndexInterval, nil, w.index.pass) })
@@ -66,8 +68,9 @@ func Run(ctx context.Context, deps stage.Deps, config Config, rules *fields.Libr
 // come again, and find their plan whole again.
 func (w writer) write(ctx context.Context, messages []*message) ([]stage.Result, error) {
 	runs := make([]store.Run, len(messages))
+	starts := make(map[store.Run]time.Time, len(messages))
 	for i, message := range messages {
-		runs[i] = message.Run
+		runs[i], starts[message.Run] = message.Run, message.Record.RunStart()
 	}
 	bizTypes, err := w.Store.BizTypes(ctx, runs)
 	if err != nil {
@@ -108,21 +111,29 @@ func (w writer) write(ctx context.Context, messages []*message) ([]stage.Result,
 			held += len(page.Text)
 		}
 		if held > maxHeldText {
-			if err := w.end(ctx, endings); err != nil {
+			if err := w.end(ctx, endings, starts); err != nil {
 				return nil, err
 			}
 			endings, held = nil, 0
 		}
 	}
-	return results, w.end(ctx, endings)
+	return results, w.end(ctx, endings, starts)
 }
 
-func (w writer) end(ctx context.Context, endings []store.Ending) error {
+func (w writer) end(ctx context.Context, endings []store.Ending, starts map[store.Run]time.Time) error {
 	if len(endings) == 0 {
 		return nil
 	}
-	if _, err := w.Store.End(ctx, endings); err != nil {
+	ctx, end := telemetry.Step(ctx, telemetry.Store)
+	defer end()
+	stored, err := w.Store.End(ctx, endings)
+	if err != nil {
 		return err
+	}
+	for i, ending := range endings {
+		if stored[i] {
+			w.metrics.stored(ending, starts[ending.Run])
+		}
 	}
 	select {
 	case w.ended <- struct{}{}:
@@ -136,7 +147,9 @@ func (w writer) finish(ctx context.Context, whole whole, bizType string) (store.
 	if err != nil {
 		return store.Ending{}, err
 	}
+	_, end := telemetry.Step(ctx, telemetry.Fields)
 	found := w.rules.Extract(bizType, doc)
+	end()
 	versions.Rules = found.Version
 	status, summary := result.Summarise(doc, found.Fields, found.Rejection, versions)
 	return store.Ending{Run: whole.run, Status: status, Summary: summary, Document: doc, Actor: "writer", Events: whole.events}, nil
