@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -53,7 +54,7 @@ func withDependencies(dir string, patterns []string) ([]string, error) {
 
 func neededBy(path string) ([]string, error) {
 	file, err := elf.Open(path)
-	if _, isData := errors.AsType[*elf.FormatError](err); isData {
+	if _, isData := errors.AsType[*elf.FormatError](err); isData || errors.Is(err, io.EOF) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

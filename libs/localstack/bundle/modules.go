@@ -23,10 +23,12 @@ var gnuLicence = regexp.MustCompile(`GNU\s+(\w+\s+)?GENERAL\s+PUBLIC\s+LICENSE|t
 // goPackage is what `go list` says of a package. The standard library has no module.
 type goPackage struct {
 	ImportPath, Dir string
-	Module          *struct {
-		Path, Version, Dir string
-		Main               bool
-	}
+	Module          *goModule
+}
+
+type goModule struct {
+	Path, Version, Dir string
+	Main               bool
 }
 
 // linkedInto lists the Go modules in a binary. The terms of each are the licence files in the folders
