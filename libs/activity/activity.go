@@ -1,7 +1,7 @@
 // Package activity adds up what all replicas of a stage did in the last minutes, in Redis.
 //
 // A stage has one tally for each Step of time in which it worked. A tally expires with the Window,
-// and has a count for each kind of failure and for each bucket of durations, so its size is bounded.
+// and has a count for each kind of failure, kind of work and bucket of durations, so its size is bounded.
 package activity
 
 import (
@@ -51,8 +51,9 @@ type Recorder struct {
 	cache *cache.Cache
 	stage string
 
-	mu     sync.Mutex
-	counts counts
+	mu      sync.Mutex
+	counts  counts
+	efforts Efforts
 }
 
 type counts struct {
@@ -62,7 +63,7 @@ type counts struct {
 
 // NewRecorder returns a recorder for a stage. Its counts reach Redis while Run runs.
 func NewRecorder(redis *cache.Cache, stage string) *Recorder {
-	return &Recorder{cache: redis, stage: stage}
+	return &Recorder{cache: redis, stage: stage, efforts: Efforts{}}
 }
 
 // Record counts a message. It does no I/O.
@@ -91,13 +92,14 @@ func (r *Recorder) Run(ctx context.Context) {
 
 func (r *Recorder) flush(ctx context.Context, now time.Time) {
 	r.mu.Lock()
-	taken := r.counts
-	r.counts = counts{}
+	taken, efforts := r.counts, r.efforts
+	r.counts, r.efforts = counts{}, Efforts{}
 	r.mu.Unlock()
-	if taken == (counts{}) {
+	if taken == (counts{}) && len(efforts) == 0 {
 		return
 	}
 	tally := cache.Tally{retriedField: taken.outcomes[Retried], failedField: taken.outcomes[Failed]}
+	efforts.toTally(tally)
 	for bucket, count := range taken.durations {
 		if count > 0 {
 			tally[strconv.Itoa(bucket)] = count

@@ -19,6 +19,7 @@ type Summary struct {
 	P95 time.Duration
 	// Messages includes the Retried and the Failed.
 	Messages, Retried, Failed int64
+	Efforts                   Efforts
 }
 
 // Read sums up a stage's Window that ends now.
@@ -32,7 +33,7 @@ func Read(ctx context.Context, redis *cache.Cache, stage string, now time.Time) 
 	if err != nil {
 		return Summary{}, err
 	}
-	summary := Summary{History: make([]int64, steps)}
+	summary := Summary{History: make([]int64, steps), Efforts: Efforts{}}
 	var durations [buckets]int64
 	for i, tally := range tallies {
 		for field, count := range tally {
@@ -41,6 +42,7 @@ func Read(ctx context.Context, redis *cache.Cache, stage string, now time.Time) 
 				summary.History[i] += count
 			}
 		}
+		summary.Efforts.addTally(tally)
 		summary.Messages += summary.History[i]
 		summary.Retried += tally[retriedField]
 		summary.Failed += tally[failedField]

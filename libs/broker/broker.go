@@ -3,6 +3,9 @@ package broker
 
 import (
 	"errors"
+	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
@@ -15,6 +18,7 @@ type Config struct {
 	Brokers     string `yaml:"brokers"     doc:"Bootstrap servers, with commas between them."`
 	Topics      Topics `yaml:"topics"`
 	Groups      Groups `yaml:"groups"`
+	Start       Start  `yaml:"start"`
 	Partitions  int    `yaml:"partitions"  min:"1" doc:"Partitions of each topic that migrate creates: the most replicas that a stage can use."`
 	Replication int    `yaml:"replication" min:"0" doc:"Replicas of each topic that migrate creates; 0 means three, or every broker of a smaller cluster."`
 
@@ -63,6 +67,28 @@ func DefaultConfig() Config {
 		Partitions: 12,
 		SASL:       SASL{Mechanism: noSASL},
 	}
+}
+
+// topicName is what Kafka accepts.
+var topicName = regexp.MustCompile(`^[A-Za-z0-9._-]{1,249}$`)
+
+// Validate checks what the fields' own bounds cannot.
+func (c Config) Validate() error {
+	topics, stages := c.Topics.All(), c.Route().InOrder()
+	for i, topic := range topics {
+		switch {
+		case !topicName.MatchString(topic):
+			return fmt.Errorf("setting under kafka.topics is %q: want up to 249 letters, digits, dots, dashes and underscores", topic)
+		case slices.Contains(topics[:i], topic):
+			return fmt.Errorf("two settings under kafka.topics are %q: each topic needs a name of its own", topic)
+		}
+	}
+	for i, stage := range stages {
+		if stage.Group == "" || slices.ContainsFunc(stages[:i], func(other Subscription) bool { return other.Group == stage.Group }) {
+			return fmt.Errorf("setting under kafka.groups is %q for the %s: each stage needs a group of its own", stage.Group, stage.Stage)
+		}
+	}
+	return c.Start.validate(c.Groups.Fetcher)
 }
 
 // Subscription is what one stage consumes.

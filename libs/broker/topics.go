@@ -3,9 +3,10 @@ package broker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
@@ -58,11 +59,11 @@ func (c *Client) unreachable(err error) error {
 // CreateTopics creates the topics that are missing, and returns their names.
 // It never adds partitions to an existing topic, since that would break the order of its keys.
 func (c *Client) CreateTopics(ctx context.Context) (created []string, err error) {
-	cluster, err := c.admin.DescribeCluster(ctx, requestTimeout(ctx))
+	brokers, err := c.Brokers(ctx)
 	if err != nil {
-		return nil, c.unreachable(err)
+		return nil, err
 	}
-	replication := cmp.Or(c.config.Replication, min(3, len(cluster.Nodes)))
+	replication := cmp.Or(c.config.Replication, Replication(brokers))
 	var wanted []kafka.TopicSpecification
 	for _, topic := range c.config.Topics.All() {
 		if _, err := c.describe(ctx, []string{topic}); err == nil {
@@ -75,6 +76,9 @@ func (c *Client) CreateTopics(ctx context.Context) (created []string, err error)
 	}
 	if len(wanted) == 0 {
 		return nil, nil
+	}
+	if replication > brokers {
+		return nil, fmt.Errorf("setting kafka.replication (DOCMESH_KAFKA_REPLICATION) is %d, and the brokers that are up number %d", replication, brokers)
 	}
 	results, err := c.admin.CreateTopics(ctx, wanted, kafka.SetAdminOperationTimeout(30*time.Second))
 	if err != nil {
@@ -92,85 +96,87 @@ func (c *Client) CreateTopics(ctx context.Context) (created []string, err error)
 	return created, nil
 }
 
-// Partition is one partition of a topic.
-type Partition struct {
-	Topic  string
-	Number int32
+// Topic is how a topic is set up, and how it fares.
+type Topic struct {
+	Name       string
+	Partitions int
+	// Replicas and InSync are those of the partition that has the fewest.
+	Replicas, InSync int
+	Leaderless       int
 }
 
-// Position is how far a group has come in a partition.
-type Position struct {
-	// Next is the first offset that the group still has to finish: its commit, or the oldest offset that Kafka retains.
-	Next int64
-	// End is the offset that the next record will get.
-	End int64
-}
-
-// Positions returns a stage's position in every partition that it consumes.
-func (c *Client) Positions(ctx context.Context, subscription Subscription) (map[Partition]Position, error) {
-	topics, err := c.describe(ctx, subscription.Topics)
-	if err != nil {
-		return nil, err
+// Topics describes the named topics.
+func (c *Client) Topics(ctx context.Context, names ...string) ([]Topic, error) {
+	described, err := c.describe(ctx, names)
+	topics := make([]Topic, len(described))
+	for i, one := range described {
+		topic := Topic{Name: one.Name, Partitions: len(one.Partitions), Replicas: math.MaxInt, InSync: math.MaxInt}
+		for _, partition := range one.Partitions {
+			topic.Replicas, topic.InSync = min(topic.Replicas, len(partition.Replicas)), min(topic.InSync, len(partition.Isr))
+			if partition.Leader == nil || partition.Leader.ID < 0 {
+				topic.Leaderless++
+			}
+		}
+		topics[i] = topic
 	}
-	var partitions []kafka.TopicPartition
-	for _, topic := range topics {
-		for _, partition := range topic.Partitions {
-			partitions = append(partitions, kafka.TopicPartition{Topic: &topic.Name, Partition: int32(partition.Partition)})
+	return topics, err
+}
+
+// TopicSettings are those of a topic's settings that docmesh depends on.
+type TopicSettings struct {
+	// Retention and RetentionBytes, which is for each partition, are negative where there is no limit.
+	Retention       time.Duration
+	RetentionBytes  int64
+	Compacted       bool
+	MaxMessageBytes int64
+	MinInSync       int64
+	UncleanElection bool
+}
+
+// TopicSettings returns the settings in force for each named topic. It needs the DescribeConfigs permission.
+func (c *Client) TopicSettings(ctx context.Context, names ...string) (map[string]TopicSettings, error) {
+	resources := make([]kafka.ConfigResource, len(names))
+	for i, name := range names {
+		resources[i] = kafka.ConfigResource{Type: kafka.ResourceTopic, Name: name}
+	}
+	results, err := c.admin.DescribeConfigs(ctx, resources, requestTimeout(ctx))
+	if err != nil {
+		return nil, c.unreachable(err)
+	}
+	settings := make(map[string]TopicSettings, len(results))
+	for _, result := range results {
+		if result.Error.Code() != kafka.ErrNoError {
+			return nil, fmt.Errorf("read the settings of topic %s: %w", result.Name, result.Error)
+		}
+		// Brokers that only speak Kafka's protocol leave some settings out.
+		number := func(name string, otherwise int64) int64 {
+			if value, err := strconv.ParseInt(result.Config[name].Value, 10, 64); err == nil {
+				return value
+			}
+			return otherwise
+		}
+		retention := number("retention.ms", -1)
+		if retention > math.MaxInt64/int64(time.Millisecond) {
+			retention = -1
+		}
+		settings[result.Name] = TopicSettings{
+			Retention: time.Duration(retention) * time.Millisecond, RetentionBytes: number("retention.bytes", -1),
+			Compacted:       strings.Contains(result.Config["cleanup.policy"].Value, "compact"),
+			MaxMessageBytes: number("max.message.bytes", math.MaxInt64), MinInSync: number("min.insync.replicas", 1),
+			UncleanElection: result.Config["unclean.leader.election.enable"].Value == "true",
 		}
 	}
-	oldest, err := c.offsets(ctx, partitions, kafka.EarliestOffsetSpec)
-	if err != nil {
-		return nil, err
-	}
-	ends, err := c.offsets(ctx, partitions, kafka.LatestOffsetSpec)
-	if err != nil {
-		return nil, err
-	}
-	commits, err := c.commits(ctx, subscription.Group, partitions)
-	if err != nil {
-		return nil, fmt.Errorf("read the commits of %s: %w", subscription.Group, err)
-	}
-	positions := make(map[Partition]Position, len(partitions))
-	for _, commit := range commits {
-		at := Partition{*commit.Topic, commit.Partition}
-		positions[at] = Position{Next: max(int64(commit.Offset), oldest[at]), End: ends[at]}
-	}
-	return positions, nil
+	return settings, nil
 }
 
-// commits asks through a consumer that never joins the group. The admin call for this
-// crashes librdkafka when the group's coordinator has moved or is not ready.
-func (c *Client) commits(ctx context.Context, group string, partitions []kafka.TopicPartition) ([]kafka.TopicPartition, error) {
-	properties, err := c.config.Client(kafka.ConfigMap{"group.id": group, "enable.auto.commit": false})
+// Brokers counts the brokers that are up.
+func (c *Client) Brokers(ctx context.Context) (int, error) {
+	cluster, err := c.admin.DescribeCluster(ctx, requestTimeout(ctx))
 	if err != nil {
-		return nil, err
+		return 0, c.unreachable(err)
 	}
-	onlooker, err := kafka.NewConsumer(properties)
-	if err != nil {
-		return nil, err
-	}
-	commits, err := onlooker.Committed(partitions, int(timeLeft(ctx, 10*time.Second).Milliseconds()))
-	for _, commit := range commits {
-		err = cmp.Or(err, commit.Error)
-	}
-	return commits, errors.Join(err, onlooker.Close())
+	return len(cluster.Nodes), nil
 }
 
-func (c *Client) offsets(ctx context.Context, partitions []kafka.TopicPartition, which kafka.OffsetSpec) (map[Partition]int64, error) {
-	request := make(map[kafka.TopicPartition]kafka.OffsetSpec, len(partitions))
-	for _, partition := range partitions {
-		request[partition] = which
-	}
-	listed, err := c.admin.ListOffsets(ctx, request, requestTimeout(ctx))
-	if err != nil {
-		return nil, fmt.Errorf("list offsets: %w", err)
-	}
-	offsets := make(map[Partition]int64, len(partitions))
-	for partition, info := range listed.ResultInfos {
-		if info.Error.Code() != kafka.ErrNoError {
-			return nil, fmt.Errorf("list the offsets of %s: %w", *partition.Topic, info.Error)
-		}
-		offsets[Partition{*partition.Topic, partition.Partition}] = int64(info.Offset)
-	}
-	return offsets, nil
-}
+// Replication is the number of replicas that suits a cluster of that many brokers.
+func Replication(brokers int) int { return min(3, brokers) }

@@ -11,6 +11,8 @@ type Document struct {
 	Pages    []Page
 	Members  []Member
 	Data     []Datum
+	// Unknown is the encoded fields that only a newer build knows. They are passed on, as a page's are.
+	Unknown []byte
 }
 
 // Metadata is what a file says about itself. Dates are ISO 8601.
@@ -56,6 +58,7 @@ type Page struct {
 	Scans []Scan `json:"-"`
 	// Failure is set only on the way from OCR to Fill, for an embedded scan that could not be drawn.
 	Failure *fault.Error `json:"-"`
+	Unknown []byte       `json:"-"`
 }
 
 // Line is a run of text on one baseline. A wide gap, as between table cells, starts a new one.

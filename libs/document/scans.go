@@ -87,6 +87,7 @@ func (p *Page) replace(result Page) {
 	if result.Source == "" || strings.TrimSpace(result.Text) == "" {
 		result.Source = FromText
 	}
+	result.Unknown = slices.Concat(p.Unknown, result.Unknown) // Of two values for one field, the later counts.
 	*p = result
 }
 

@@ -68,6 +68,7 @@ func (a *app) root() *cobra.Command {
 		Example: `  docmesh extract invoice.pdf
   docmesh submit --wait --biz-type invoice invoices/
   docmesh status TASK_ID`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -79,6 +80,7 @@ func (a *app) root() *cobra.Command {
 	}{
 		{"Documents:", []*cobra.Command{a.extract(), a.submit(), a.status(), a.get(), a.search(), a.export()}},
 		{"Operating:", []*cobra.Command{a.cancel(), a.reprocess(), a.delete(), a.dlq(), a.token(), a.audit()}},
+		{"Diagnosing and sizing:", []*cobra.Command{a.lag(), a.doctor(), a.plan()}},
 		{"Setting up:", []*cobra.Command{a.serve(), a.migrate(), a.models(), a.rules()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

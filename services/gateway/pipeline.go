@@ -74,8 +74,7 @@ func (s *server) lagOf(ctx context.Context, subscription broker.Subscription) (m
 	positions, err := s.Broker.Positions(ctx, subscription)
 	lag := map[string]int64{}
 	for partition, position := range positions {
-		// The commit is read after the end, and may have passed it.
-		lag[partition.Topic] += max(position.End-position.Next, 0)
+		lag[partition.Topic] += position.Lag()
 	}
 	return lag, err
 }

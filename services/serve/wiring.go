@@ -29,6 +29,9 @@ func (s *service) work() (run func(context.Context) error, readsFiles bool) {
 		return s.withReader(keepBytes, s.gateway), true
 	case "fetcher":
 		return func(ctx context.Context) error {
+			if err := s.commitStart(ctx); err != nil {
+				return err
+			}
 			return fetcher.Run(ctx, s.deps, s.settings.Fetcher, s.bucket, s.settings.Reader.Limits.Bytes)
 		}, true
 	case "classifier":
@@ -53,6 +56,7 @@ func (s *service) gateway(ctx context.Context, files *source.Files, pool *reader
 		return gateway.Run(ctx, s.settings.Gateway, gateway.Deps{
 			Store: s.deps.Store, Bucket: s.bucket, Broker: s.deps.Broker, Cache: s.deps.Cache, Health: s.deps.Health, Rules: rules,
 			Log: s.log, Token: s.settings.Token, MaxBytes: s.settings.Reader.Limits.Bytes, Ready: s.deps.Ready, Files: files, Reader: pool,
+			Metrics: s.metrics,
 		})
 	})(ctx)
 }
@@ -61,7 +65,7 @@ func (s *service) classifier(ctx context.Context, files *source.Files, pool *rea
 	if err := pool.CheckParsers(ctx); err != nil {
 		return err
 	}
-	return classifier.Run(ctx, s.deps, s.settings.Classifier, files, pool, reader.ParserVersion(s.settings.Reader))
+	return classifier.Run(ctx, s.deps, s.settings.Classifier, files, countedPool{pool}, reader.ParserVersion(s.settings.Reader))
 }
 
 func (s *service) ocr(ctx context.Context, files *source.Files, pool *reader.Pool) error {
@@ -72,7 +76,7 @@ func (s *service) ocr(ctx context.Context, files *source.Files, pool *reader.Poo
 	if err := pool.CheckOCR(ctx); err != nil {
 		return err
 	}
-	return ocr.Run(ctx, s.deps, s.settings.OCR.Service, files, pool, version)
+	return ocr.Run(ctx, s.deps, s.settings.OCR.Service, files, countedPool{pool}, version)
 }
 
 // withReader gives run the worker processes, and local files of which it keeps keepBytes.

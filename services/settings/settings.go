@@ -101,7 +101,7 @@ func Load(path string) (Settings, error) {
 	if err := settings.Reader.Validate(); err != nil {
 		return settings, fmt.Errorf("setting under reader: %w", err)
 	}
-	return settings, settings.Consumer.Validate()
+	return settings, errors.Join(settings.Kafka.Validate(), settings.Postgres.Validate(), settings.Consumer.Validate())
 }
 
 // adoptLocalStack puts the variables that `make up` wrote into the environment, where the AWS SDK looks too.

@@ -61,6 +61,8 @@ CREATE TABLE docmesh_page (
     text    text NOT NULL,
     -- The packed page without its text.
     layout  bytea NOT NULL,
+    -- A page that is stored again gets a new id, so that a search entry made from its old text finds nothing.
+    id      bigint GENERATED ALWAYS AS IDENTITY,
     PRIMARY KEY (task_id, number)
 );
 ALTER TABLE docmesh_page ALTER layout SET STORAGE EXTERNAL;
@@ -146,7 +148,7 @@ CREATE TABLE docmesh_event (
 CREATE INDEX docmesh_event_task ON docmesh_event (task_id);
 CREATE INDEX docmesh_event_at ON docmesh_event USING brin (at);
 
--- The version of the parsers and of OCR that started last.
+-- The version of the parsers and of OCR that started last; and oldest_build, once a migration shuts older builds out.
 CREATE TABLE docmesh_component (
     name    text PRIMARY KEY,
     version text NOT NULL

@@ -1,8 +1,5 @@
 -- +goose Up
 
--- A page that is stored again gets a new id, so that an entry made from its old text finds nothing.
-ALTER TABLE docmesh_page ADD id bigint GENERATED ALWAYS AS IDENTITY;
-
 -- One entry for each page. Package search describes terms and keys.
 CREATE TABLE docmesh_search (
     page_id bigint PRIMARY KEY,
@@ -42,11 +39,7 @@ CREATE TRIGGER docmesh_page_stored AFTER INSERT ON docmesh_page
 CREATE TRIGGER docmesh_page_removed AFTER DELETE ON docmesh_page
     REFERENCING OLD TABLE AS pages EXECUTE FUNCTION docmesh_queue_pages();
 
-INSERT INTO docmesh_search_queue (page_id, removed, task_id, number, bytes)
-SELECT id, false, task_id, number, octet_length(text) FROM docmesh_page;
-
 -- +goose Down
 
 DROP FUNCTION docmesh_queue_pages CASCADE;
 DROP TABLE docmesh_search_queue, docmesh_search;
-ALTER TABLE docmesh_page DROP id;
