@@ -19,9 +19,10 @@ import (
 	"github.com/docmesh/docmesh/tests/bench/measure"
 	"github.com/docmesh/docmesh/tests/bench/peers"
 	"github.com/docmesh/docmesh/tests/bench/pipeline"
+	"github.com/docmesh/docmesh/tests/bench/sizes"
 )
 
-var parts = slices.Concat(peers.Parts, pipeline.Parts)
+var parts = slices.Concat(peers.Parts, []measure.Part{sizes.Part}, pipeline.Parts)
 
 func main() {
 	o := measure.Options{Cores: runtime.GOMAXPROCS(0)}

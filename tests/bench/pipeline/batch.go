@@ -25,7 +25,7 @@ type inlet struct {
 var docmeshInlet = inlet{
 	topic: "doc-task",
 	ended: `SELECT count(finished_at), max(finished_at) FROM doc_task WHERE starts_with(task_id, $1)`,
-	texts: `SELECT task_id, string_agg(text, E'\n') FROM doc_page WHERE starts_with(task_id, $1) GROUP BY task_id`,
+	texts: `SELECT task_id, string_agg(text, E'\n' ORDER BY number) FROM doc_page WHERE starts_with(task_id, $1) GROUP BY task_id`,
 }
 
 // batch is a task for each of some files.
