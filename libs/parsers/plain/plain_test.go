@@ -23,6 +23,8 @@ func parse(t *testing.T, name, text string) *document.Document {
 func TestTypeAndText(t *testing.T) {
 	for name, test := range map[string]struct{ name, content, docType, text string }{
 		"line ends":               {"a.txt", "\r\none\r\ntwo\rthree\x1a", "txt", "one\ntwo\nthree"},
+		"UTF-32":                  {"a.txt", "\xff\xfe\x00\x00P\x00\x00\x00a\x00\x00\x00y\x00\x00\x00", "txt", "Pay"},
+		"UTF-16 without a mark":   {"a.txt", "P\x00a\x00y\x00 \x00n\x00o\x00w\x00", "txt", "Pay now"},
 		"colour codes":            {"", "\x1b[32mpaid\x1b[0m", "txt", "paid"},
 		"prose with commas":       {"", "Dear Ann, hello\nYours, Bob\n", "txt", "Dear Ann, hello\nYours, Bob"},
 		"a signature by chance":   {"", "MZ Holdings owes 5", "txt", "MZ Holdings owes 5"},
@@ -62,8 +64,6 @@ func TestRefusals(t *testing.T) {
 	for content, code := range map[string]fault.Code{
 		"\r\n\t": fault.Empty,
 		"\uFEFF": fault.Empty,
-		"\xff\xfe\x00\x00P\x00\x00\x00a\x00\x00\x00y\x00\x00\x00":             fault.Unsupported,
-		"P\x00a\x00y\x00 \x00n\x00o\x00w\x00":                                 fault.Unsupported,
 		strings.Repeat("text ", 2000) + strings.Repeat("\x00\x01\x02x", 2000): fault.Corrupt,
 	} {
 		assert.Equal(t, code, parsertest.Refusal(t, parsertest.Named("a.txt", content), formats...).Code, "%.10q", content)
