@@ -66,7 +66,7 @@ func compareOCR(ctx context.Context, o measure.Options, report *measure.Report) 
 	}
 
 	report.Section("OCR")
-	report.Say("%d pages in %d files. Rounds: %d for docmesh and the peers that the targets name, one for the others.", countPages(scans), len(scans), o.Rounds)
+	report.Say("%d pages in %d files: the scans with a true text, or all if none has one. Rounds: %d for docmesh and the peers that the targets name, one for the others.", countPages(scans), len(scans), o.Rounds)
 	whole.report(report)
 	if sample.ours != nil {
 		report.Say("The peers with their defaults, once, on an evenly spread sample of %d of those pages:", countPages(sample.scans))
@@ -83,6 +83,10 @@ func findScans(o measure.Options) ([]file, error) {
 		return nil, err
 	}
 	scans := keep(files, file.isScan)
+	// Speed and accuracy should describe the same pages.
+	if known := keep(scans, func(f file) bool { return f.Truth != "" }); len(known) > 0 {
+		scans = known
+	}
 	for i := range scans {
 		if err := scans[i].draw(o.Scratch); err != nil {
 			return nil, fmt.Errorf("draw %s: %w", scans[i].Path, err)
@@ -91,12 +95,12 @@ func findScans(o measure.Options) ([]file, error) {
 	return scans, nil
 }
 
-// sampleOf takes files at even steps, from those with a true text if there are enough, language by language.
+// sampleOf takes files at even steps, from those of one page if there are enough, language by language.
 func sampleOf(scans []file) []file {
 	if len(scans) <= sampleFiles {
 		return scans
 	}
-	pool := keep(scans, func(f file) bool { return f.Truth != "" && f.pages == 1 })
+	pool := keep(scans, func(f file) bool { return f.pages == 1 })
 	if len(pool) < sampleFiles {
 		pool = slices.Clone(scans)
 	}

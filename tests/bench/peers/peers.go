@@ -22,6 +22,8 @@ type contender struct {
 	program, version, choice string
 	// settings tell the reader how this choice differs from the program's defaults.
 	settings string
+	// warmUp is how much longer it must read before it is at its best.
+	warmUp time.Duration
 	// start installs the program if need be, and warms it up with the files.
 	start func(ctx context.Context, warmUp []file) (session, error)
 }

@@ -13,10 +13,7 @@ import (
 
 const (
 	// A contender goes through the files as often as fills lapTime.
-	lapTime = 2 * time.Second
-	// Warm-up ends when this many laps in a row gain nothing, or after longestWarmUp.
-	steadyLaps    = 2
-	longestWarmUp = 30 * time.Second
+	lapTime = 1500 * time.Millisecond
 	// mostFiles keeps docmesh's command line within the kernel's limit.
 	mostFiles = 5000
 )
@@ -81,7 +78,7 @@ func raceText(ctx context.Context, o measure.Options, contenders []contender, fi
 		s, err := c.start(ctx, files)
 		if err == nil {
 			defer s.close()
-			passes, err = warm(ctx, s, files)
+			passes, err = warm(ctx, s, files, c.warmUp)
 		}
 		if err != nil && (c.program == "docmesh" || ctx.Err() != nil) {
 			return nil, nil, err
@@ -100,20 +97,15 @@ func raceText(ctx context.Context, o measure.Options, contenders []contender, fi
 	return tallies, excuses, nil
 }
 
-// warm reads the files until that gets no faster, and returns how many passes over them fill a lap.
-func warm(ctx context.Context, s session, files []file) (passes int, err error) {
-	const gain = 0.97
-	passes = 1
-	var quickest time.Duration
-	for started, steady := time.Now(), 0; steady < steadyLaps && time.Since(started) < longestWarmUp; steady++ {
-		timed, err := s.read(ctx, slices.Repeat(files, passes))
+// warm reads the files for that long, and at least once. It returns how many passes over them fill a lap.
+func warm(ctx context.Context, s session, files []file, duration time.Duration) (passes int, err error) {
+	for started := time.Now(); passes == 0 || time.Since(started) < duration; {
+		done := max(passes, 1)
+		timed, err := s.read(ctx, slices.Repeat(files, done))
 		if err != nil {
 			return 0, err
 		}
-		if pass := timed.Wall / time.Duration(passes); quickest == 0 || float64(pass) < gain*float64(quickest) {
-			quickest, steady = pass, -1
-		}
-		passes = max(1, min(int(lapTime/quickest)+1, mostFiles/len(files)))
+		passes = min(int(lapTime*time.Duration(done)/timed.Wall)+1, mostFiles/len(files))
 	}
 	return passes, nil
 }

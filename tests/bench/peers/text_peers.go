@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/docmesh/docmesh/libs/localstack/install"
 	"github.com/docmesh/docmesh/libs/native"
@@ -41,10 +42,11 @@ func textPeers(o measure.Options) (ofOffice, ofPDF []contender, err error) {
 
 // tika has a thread for each core under both choices, as its server has.
 func tika(o measure.Options) []contender {
+	const compilerTime = 30 * time.Second
 	var compile sync.Once
 	var compileErr error
 	choose := func(choice, about string, options ...string) contender {
-		c := contender{program: tikaName, version: pinned(install.Tika, ""), choice: choice, settings: about}
+		c := contender{program: tikaName, version: pinned(install.Tika, ""), choice: choice, settings: about, warmUp: compilerTime}
 		c.start = func(ctx context.Context, warmUp []file) (session, error) {
 			jars, err := o.Cache.Ensure(ctx, install.Tika)
 			if err != nil {
@@ -68,7 +70,7 @@ func tika(o measure.Options) []contender {
 		return c
 	}
 	return []contender{
-		choose(defaults, fmt.Sprintf("one JVM (OpenJDK %s), a thread for each core", pinned(install.Java, "openjdk"))),
+		choose(defaults, fmt.Sprintf("one JVM (OpenJDK %s), a thread for each core, warmed for %s", pinned(install.Java, "openjdk"), compilerTime)),
 		choose(tuned, "also the parallel collector, a 1 GB heap to start with, the streaming DOCX and PPTX parsers, no PDF bookmarks",
 			"-Dtuned=true", "-XX:+UseParallelGC", "-Xms1g"),
 	}
