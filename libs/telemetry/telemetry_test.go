@@ -89,3 +89,21 @@ func TestAStepLeavesOutTheStepsWithinIt(t *testing.T) {
 		assert.Equal(t, map[telemetry.StepName]time.Duration{telemetry.ReaderWait: 5 * time.Second, telemetry.Parse: time.Second}, took)
 	})
 }
+
+func TestACollectorThatIsDownCostsOneWarning(t *testing.T) {
+	link := pipetest.NewLink(t, "")
+	link.Cut()
+	require.NoError(t, start(t, ""))
+	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://"+link.Address())
+	t.Setenv("OTEL_EXPORTER_OTLP_HEADERS", "authorization=hidden")
+	var log strings.Builder
+	stop, err := telemetry.StartTracing(t.Context(), "test", zerolog.New(zerolog.SyncWriter(&log)))
+	require.NoError(t, err)
+	for range 2000 {
+		_, span := telemetry.Tracer().Start(t.Context(), "lost")
+		span.End()
+	}
+	stop()
+	assert.Equal(t, 1, strings.Count(log.String(), "traces are being lost"), log.String())
+	assert.NotContains(t, log.String(), "hidden")
+}

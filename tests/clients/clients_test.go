@@ -72,16 +72,6 @@ func (p *pipeline) call(method, path, body string) int {
 	return response.StatusCode
 }
 
-// installed returns a path within a package.
-func (p *pipeline) installed(wanted install.Package, path string) string {
-	p.t.Helper()
-	cache, err := install.UserCache(os.Stderr)
-	require.NoError(p.t, err)
-	dir, err := cache.Ensure(p.t.Context(), wanted)
-	require.NoError(p.t, err)
-	return filepath.Join(dir, path)
-}
-
 // command has the variables that `make -s env` would give, and the private topics.
 func (p *pipeline) command(program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(p.t.Context(), pipetest.Patience)
@@ -111,9 +101,9 @@ func (p *pipeline) file(name, content string) string {
 
 func TestJavaProducerSharesPartitionsWithTheGateway(t *testing.T) {
 	p := setup(t)
-	classes, jars := t.TempDir(), p.installed(install.ClientJars, "*")
-	p.run(p.command(p.installed(install.Protoc, "bin/protoc"), "-I"+protos, "--java_out="+classes, "docmesh/v1/task.proto"))
-	p.run(p.command(p.installed(install.Java, "bin/javac"), "-J-XX:TieredStopAtLevel=1", "-cp", jars, "-sourcepath", classes, "-d", classes, "java/SubmitTask.java"))
+	classes, jars := t.TempDir(), pipetest.Installed(p.t, install.ClientJars, "*")
+	p.run(p.command(pipetest.Installed(p.t, install.Protoc, "bin/protoc"), "-I"+protos, "--java_out="+classes, "docmesh/v1/task.proto"))
+	p.run(p.command(pipetest.Installed(p.t, install.Java, "bin/javac"), "-J-XX:TieredStopAtLevel=1", "-cp", jars, "-sourcepath", classes, "-d", classes, "java/SubmitTask.java"))
 
 	object := pipetest.Name() + "/合同.txt"
 	p.objects.Put(t, object, []byte("From Java."))
@@ -123,7 +113,7 @@ func TestJavaProducerSharesPartitionsWithTheGateway(t *testing.T) {
 		for i, key := range keys {
 			args = append(args, key, fmt.Sprint(format, i), object)
 		}
-		p.run(p.command(p.installed(install.Java, "bin/java"), args...))
+		p.run(p.command(pipetest.Installed(p.t, install.Java, "bin/java"), args...))
 	}
 	for i, key := range keys {
 		task := fmt.Sprintf(`{"taskId": "gateway%d", "storageKey": %q, "orderKey": %q}`, i, object, key)
@@ -146,7 +136,7 @@ func TestJavaProducerSharesPartitionsWithTheGateway(t *testing.T) {
 
 func TestPythonUploadsOverGRPC(t *testing.T) {
 	p := setup(t)
-	python, stubs := p.installed(install.ClientPython, "bin/python"), t.TempDir()
+	python, stubs := pipetest.Installed(p.t, install.ClientPython, "bin/python"), t.TempDir()
 	sources, err := filepath.Glob(protos + "/docmesh/v1/*.proto")
 	require.NoError(t, err)
 	p.run(p.command(python, append([]string{"-m", "grpc_tools.protoc", "-I" + protos, "--python_out=" + stubs, "--grpc_python_out=" + stubs}, sources...)...))
@@ -171,7 +161,7 @@ func TestPythonRecordsEachOutcomeOnce(t *testing.T) {
 
 	database, group := filepath.Join(t.TempDir(), "outcomes.db"), pipetest.Name()
 	consume := func(count int) (lines []string) {
-		cmd := p.command(p.installed(install.ClientPython, "bin/python"), "python/outcomes.py", database)
+		cmd := p.command(pipetest.Installed(p.t, install.ClientPython, "bin/python"), "python/outcomes.py", database)
 		cmd.Env, cmd.Stderr = append(cmd.Env, "GROUP="+group), os.Stderr
 		output, err := cmd.StdoutPipe()
 		require.NoError(t, err)
@@ -202,7 +192,7 @@ func TestCurl(t *testing.T) {
 	}
 	pipetest.Await(t, "the search finds the file", func() bool {
 		cmd := p.command("./curl.sh", path, "first", "违约 责任")
-		cmd.Env = append(cmd.Env, "PATH="+p.installed(install.Curl, "bin"))
+		cmd.Env = append(cmd.Env, "PATH="+pipetest.Installed(p.t, install.Curl, "bin"))
 		for output := json.NewDecoder(strings.NewReader(p.run(cmd))); output.More(); {
 			require.NoError(t, output.Decode(&answers))
 		}

@@ -23,12 +23,18 @@ type shell func(wantStatus int, args ...string) string
 // startWithGateway runs the named services and a gateway, and returns a command line that talks to it.
 func (p *pipeline) startWithGateway(names ...string) shell {
 	p.t.Helper()
-	p.settings.Token, p.settings.Gateway.Listen = pipetest.Name()+pipetest.Name()+pipetest.Name(), pipetest.FreeAddress(p.t)
+	docmesh := p.shell()
 	readiness := p.watched()
 	p.start(names...)
 	p.awaitText(readiness, "ok\n")
 	p.settings.Admin.Listen = "127.0.0.1:0"
+	return docmesh
+}
 
+// shell gives the next gateway to start an address and a token, and returns a command line that has them.
+func (p *pipeline) shell() shell {
+	p.t.Helper()
+	p.settings.Token, p.settings.Gateway.Listen = pipetest.Name()+pipetest.Name()+pipetest.Name(), pipetest.FreeAddress(p.t)
 	config := filepath.Join(p.t.TempDir(), "docmesh.yaml")
 	require.NoError(p.t, os.WriteFile(config, fmt.Appendf(nil, "url: http://%s\ntoken: %s\nocr: {models_dir: %q}\n",
 		p.settings.Gateway.Listen, p.settings.Token, testModels(p.t)), 0o600))

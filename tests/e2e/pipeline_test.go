@@ -31,6 +31,7 @@ import (
 
 func TestMain(m *testing.M) {
 	reader.ServeIfWorker()
+	serveIfChild()
 	os.Exit(m.Run())
 }
 

@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: docmesh
+    folder: docmesh
+    type: file
+    options:
+      path: /etc/grafana/dashboards
