@@ -102,7 +102,8 @@ lint-python: $(STACK)
 	@python=$$($(STACK) python) && PATH="$$python:$$PATH" && stubs=$$(mktemp -d) && trap 'rm -r "$$stubs"' EXIT && \
 		python -m grpc_tools.protoc -Iproto --mypy_out=quiet:"$$stubs" --mypy_grpc_out=quiet:"$$stubs" proto/docmesh/v1/*.proto && \
 		cd tests/clients/python && ruff check --no-cache && ruff format --no-cache --diff && \
-		MYPYPATH="$$stubs" mypy --cache-dir="$$stubs/cache" .
+		MYPYPATH="$$stubs" mypy --cache-dir="$$stubs/cache" . && \
+		cd ../../bench/drivers && ruff check --no-cache && ruff format --no-cache --diff && mypy --cache-dir="$$stubs/drivers" .
 
 lint-tool: $(STACK) ## Print the path of the pinned golangci-lint
 	@$(WITH_TOOLS) command -v golangci-lint

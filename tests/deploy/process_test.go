@@ -36,6 +36,8 @@ func ownServers(t *testing.T) map[string]string {
 	t.Helper()
 	servers, name, db := testenv.Servers(t), pipetest.Name(), pipetest.Postgres(t)
 	db.Exec(t, "DROP SCHEMA "+db.Config.Schema+" CASCADE")
+	// For pipetest to drop, should the test fail before it migrates.
+	t.Cleanup(func() { _, _ = db.SQL.Exec(context.Background(), "CREATE SCHEMA IF NOT EXISTS "+db.Config.Schema) })
 	env := map[string]string{
 		"DOCMESH_KAFKA_BROKERS": servers.KafkaBrokers, "DOCMESH_KAFKA_PARTITIONS": "2",
 		"DOCMESH_POSTGRES_URL": servers.PostgresURL, "DOCMESH_POSTGRES_SCHEMA": db.Config.Schema,
