@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/docmesh/docmesh/libs/parsers/format"
+	"github.com/docmesh/docmesh/libs/telemetry"
 )
 
 // ErrClosed is returned by calls that meet a closed Pool.
@@ -60,15 +61,24 @@ func (p *Pool) Close() {
 	})
 }
 
-func (p *Pool) run(ctx context.Context, j *job) error {
+func (p *Pool) takeSlot(ctx context.Context) error {
+	_, end := telemetry.Step(ctx, telemetry.ReaderWait)
+	defer end()
 	select {
 	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
+		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-p.closing.Done():
 		return ErrClosed
 	}
+}
+
+func (p *Pool) run(ctx context.Context, j *job) error {
+	if err := p.takeSlot(ctx); err != nil {
+		return err
+	}
+	defer func() { <-p.slots }()
 	running, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(p.closing, cancel)()
