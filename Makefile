@@ -2,12 +2,12 @@
 MAKEFLAGS += --no-print-directory
 
 FILES ?= samples
-PREFIX ?= /usr/local
+export FILES
+
 # What install and dist put together. There is also gpu.
 WITH := program parser ocr tesseract
 DIST := dist
 COMPRESS := gzip
-export FILES PREFIX
 
 BINARY := bin/docmesh
 STACK := bin/localstack
@@ -43,6 +43,7 @@ servers: $(STACK) ## Start only Kafka, PostgreSQL, Redis and S3
 build: ## Build bin/docmesh
 	go build -o $(BINARY) ./services/cmd/docmesh
 
+install: export PREFIX ?= /usr/local
 install: build $(STACK) ## Install docmesh and its libraries under PREFIX=folder
 	@$(STACK) bundle $(BINARY) "$(DESTDIR)$${PREFIX:?name a folder, as in PREFIX=/opt/docmesh}" $(WITH)
 
