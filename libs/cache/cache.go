@@ -21,6 +21,7 @@ import (
 	"github.com/redis/go-redis/v9/maintnotifications"
 	"github.com/rs/zerolog"
 
+	"github.com/docmesh/docmesh/libs/coalesce"
 	"github.com/docmesh/docmesh/libs/secure"
 )
 
@@ -29,9 +30,9 @@ type Config struct {
 	URL       string        `yaml:"url"        secret:"true" doc:"Connection URL: redis://, or rediss:// for TLS."`
 	Prefix    string        `yaml:"prefix"     doc:"Put before every key."`
 	Timeout   time.Duration `yaml:"timeout"    min:"1ms" doc:"How long a call may take before docmesh does without the cache."`
-	Files     int           `yaml:"files"      min:"0"   doc:"Most files kept between the fetcher and the classifier."`
-	FileBytes int           `yaml:"file_bytes" min:"0"   doc:"Largest file kept, in bytes."`
-	FileTTL   time.Duration `yaml:"file_ttl"   min:"1s"  doc:"How long a file is kept."`
+	Files     int           `yaml:"files"      min:"0"   doc:"Slots for files between the fetcher and the classifier. Small files share one."`
+	FileBytes int           `yaml:"file_bytes" min:"0"   doc:"Bytes in a slot, and so the largest file kept."`
+	FileTTL   time.Duration `yaml:"file_ttl"   min:"1s"  doc:"Longest time that a file is kept."`
 	Pages     int           `yaml:"pages"      min:"0"   doc:"Most recognised pages kept."`
 	PageTTL   time.Duration `yaml:"page_ttl"   min:"1s"  doc:"How long a recognised page is kept."`
 	TLS       secure.TLS    `yaml:"tls"`
@@ -56,13 +57,14 @@ const (
 
 // Cache is safe for concurrent use.
 type Cache struct {
-	Files *Shelf
+	Files *FileShelf
 	Pages *Shelf
 
 	config  Config
 	client  *redis.Client
 	log     zerolog.Logger
 	metrics metrics
+	trips   coalesce.Group[commands, struct{}]
 	// failedAt and loggedAt are Unix nanoseconds.
 	failedAt, loggedAt atomic.Int64
 }
@@ -90,8 +92,9 @@ func Open(config Config, log zerolog.Logger) (*Cache, error) {
 	options.MaxRetries, options.DialerRetries = -1, 1
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	cache := &Cache{config: config, client: redis.NewClient(options), log: log, metrics: newMetrics()}
-	cache.Files = &Shelf{cache: cache, kind: KindFile, slots: config.Files, MaxBytes: config.FileBytes, ttl: config.FileTTL}
+	cache.Files = &FileShelf{cache: cache, slots: config.Files, MaxBytes: config.FileBytes, ttl: config.FileTTL}
 	cache.Pages = &Shelf{cache: cache, kind: KindPage, slots: config.Pages, MaxBytes: maxPageBytes, ttl: config.PageTTL}
+	cache.trips.Flush = cache.send
 	return cache, nil
 }
 
@@ -109,16 +112,26 @@ func (c *Cache) Probe(ctx context.Context) error {
 	return nil
 }
 
-// try makes one round trip, unless Redis failed a moment ago.
-func (c *Cache) try(ctx context.Context, queue func(context.Context, redis.Pipeliner)) {
+// commands adds to a round trip.
+type commands func(context.Context, redis.Pipeliner)
+
+// try makes one round trip, or joins one, unless Redis failed a moment ago.
+func (c *Cache) try(ctx context.Context, queue commands) {
 	if time.Now().UnixNano()-c.failedAt.Load() < int64(restTime) {
 		return
 	}
 	// A count must be put right even for work that was cancelled.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.config.Timeout)
+	c.trips.Do(context.WithoutCancel(ctx), queue)
+}
+
+// send leaves the answers in the commands.
+func (c *Cache) send(ctx context.Context, callers []commands) []struct{} {
+	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
 	defer cancel()
 	pipe := c.client.Pipeline()
-	queue(ctx, pipe)
+	for _, queue := range callers {
+		queue(ctx, pipe)
+	}
 	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
 		now := time.Now().UnixNano()
 		c.failedAt.Store(now)
@@ -127,6 +140,7 @@ func (c *Cache) try(ctx context.Context, queue func(context.Context, redis.Pipel
 			c.log.Warn().Err(err).Msg("working without Redis")
 		}
 	}
+	return nil
 }
 
 // Add changes counters by delta and returns their new values, which are 0 without Redis.
@@ -198,6 +212,6 @@ func (s *Shelf) Get(ctx context.Context, key string) (value []byte, found bool) 
 	s.cache.try(ctx, func(ctx context.Context, pipe redis.Pipeliner) { reply = pipe.Get(ctx, slot) })
 	stored, _ := reply.Bytes() // An error leaves it empty, which is a miss.
 	value, found = bytes.CutPrefix(stored, label)
-	s.CountLookup(s.kind, found)
+	s.cache.CountLookup(s.kind, found)
 	return value, found
 }

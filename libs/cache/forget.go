@@ -27,7 +27,7 @@ func (c *Cache) Forget(ctx context.Context, hashes ...string) error {
 	for _, hash := range hashes {
 		marks[string(ownerMark(hash))] = true
 	}
-	return errors.Join(c.Files.forget(ctx, marks), c.Pages.forget(ctx, marks))
+	return errors.Join(c.Files.forget(ctx, hashes), c.Pages.forget(ctx, marks))
 }
 
 // forget looks into every slot, since nothing records which scans of a file were recognised.

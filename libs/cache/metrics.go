@@ -42,4 +42,4 @@ func (c *Cache) CountLookup(kind Kind, hit bool) {
 }
 
 // CountLookup is that of the shelf's cache.
-func (s *Shelf) CountLookup(kind Kind, hit bool) { s.cache.CountLookup(kind, hit) }
+func (s *FileShelf) CountLookup(kind Kind, hit bool) { s.cache.CountLookup(kind, hit) }

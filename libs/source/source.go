@@ -22,7 +22,7 @@ import (
 // It is safe for concurrent use.
 type Files struct {
 	bucket    *blob.Bucket
-	shelf     *cache.Shelf
+	shelf     *cache.FileShelf
 	maxBytes  int64
 	keepBytes int64
 	folder    *folder
@@ -46,7 +46,7 @@ type localCopy struct {
 
 // Open makes a private folder in the system's temporary one. Files may have maxBytes each,
 // and up to keepBytes of them stay after use.
-func Open(bucket *blob.Bucket, shelf *cache.Shelf, maxBytes, keepBytes int64) (*Files, error) {
+func Open(bucket *blob.Bucket, shelf *cache.FileShelf, maxBytes, keepBytes int64) (*Files, error) {
 	folder, err := newFolder()
 	if err != nil {
 		return nil, fmt.Errorf("make a folder for files in %s: %w", os.TempDir(), err)
@@ -59,6 +59,28 @@ func (f *Files) Close() error { return f.folder.remove() }
 
 // Use calls use with the path of a verified copy of file.
 func (f *Files) Use(ctx context.Context, file *docmeshv1.File, use func(path string) error) error {
+	return f.useCopy(ctx, file, f.cached, use)
+}
+
+// Read is Use for a file that is read once. If Redis has it, use gets its content and no path, which spares the disk.
+func (f *Files) Read(ctx context.Context, file *docmeshv1.File, use func(path string, content []byte) error) error {
+	if content := f.cached(ctx, file); content != nil {
+		return use("", content)
+	}
+	return f.useCopy(ctx, file, nil, func(path string) error { return use(path, nil) })
+}
+
+// A shortcut returns a file's verified content without a download, or nil.
+type shortcut func(context.Context, *docmeshv1.File) []byte
+
+func (f *Files) cached(ctx context.Context, file *docmeshv1.File) []byte {
+	if content, found := f.shelf.Get(ctx, file.GetSha256()); found && hashOf(content) == file.GetSha256() {
+		return content
+	}
+	return nil
+}
+
+func (f *Files) useCopy(ctx context.Context, file *docmeshv1.File, try shortcut, use func(path string) error) error {
 	local := f.acquire(file.GetSha256())
 	defer f.release(local)
 	select {
@@ -66,7 +88,7 @@ func (f *Files) Use(ctx context.Context, file *docmeshv1.File, use func(path str
 		return ctx.Err()
 	case local.filling <- struct{}{}:
 	}
-	err := f.fill(ctx, local, file)
+	err := f.fill(ctx, local, file, try)
 	path := local.path
 	<-local.filling
 	if err != nil {
@@ -75,7 +97,7 @@ func (f *Files) Use(ctx context.Context, file *docmeshv1.File, use func(path str
 	return use(path)
 }
 
-func (f *Files) fill(ctx context.Context, local *localCopy, file *docmeshv1.File) (err error) {
+func (f *Files) fill(ctx context.Context, local *localCopy, file *docmeshv1.File, try shortcut) (err error) {
 	_, err = os.Stat(local.path)
 	if f.keepBytes > 0 {
 		f.shelf.CountLookup(cache.KindDisk, err == nil)
@@ -99,9 +121,11 @@ func (f *Files) fill(ctx context.Context, local *localCopy, file *docmeshv1.File
 		}
 	}()
 
-	if data, found := f.shelf.Get(ctx, file.GetSha256()); found && hashOf(data) == file.GetSha256() {
-		local.size, err = bytes.NewReader(data).WriteTo(target)
-		return err
+	if try != nil {
+		if data := try(ctx, file); data != nil {
+			local.size, err = bytes.NewReader(data).WriteTo(target)
+			return err
+		}
 	}
 	content, err := f.bucket.Download(ctx, file.GetStorageKey(), f.maxBytes, target)
 	if err == nil && content.SHA256 != file.GetSha256() {

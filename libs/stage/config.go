@@ -9,7 +9,7 @@ import (
 // Config sizes one stage.
 type Config struct {
 	Workers     int           `yaml:"workers"      min:"1"    doc:"Messages, or batches, worked on at once."`
-	Batch       int           `yaml:"batch"        min:"1"    doc:"Most messages in a batch. A batch never waits to fill."`
+	Batch       int           `yaml:"batch"        min:"1"    doc:"Most messages in a batch. A batch waits to fill only within 25 ms of the last one."`
 	MaxMessages int           `yaml:"max_messages" min:"1"    doc:"Messages held for each topic before its partitions are paused."`
 	MaxBytes    int           `yaml:"max_bytes"    min:"1"    doc:"Bytes held for each topic before its partitions are paused."`
 	Deadline    time.Duration `yaml:"deadline"     min:"10ms" doc:"How long one attempt at a message may take."`

@@ -24,7 +24,7 @@ const (
 // After a broker's restart, librdkafka can stop halfway through rejoining, with no error and no timer running.
 var errStranded = errors.New("the consumer has not been able to join its group")
 
-// consumer is a stage's membership of its group: the poll loop, back-pressure and commits.
+// consumer is a stage's membership of its group for one topic: the poll loop, back-pressure and commits.
 type consumer struct {
 	kafka    *kafka.Consumer
 	config   Config
@@ -33,7 +33,7 @@ type consumer struct {
 	metrics  *metrics
 	// working is the parent of each partition's context.
 	working context.Context // The rebalance callback gets none.
-	loads   map[string]*load
+	load    *load
 
 	// joining is when the consumer began to wait for an assignment, or zero if it has one. It belongs to the poll loop.
 	joining time.Time
@@ -45,10 +45,10 @@ type consumer struct {
 	owned     map[broker.Partition]*partition
 }
 
-func newConsumer(working context.Context, deps Deps, subscription broker.Subscription, config Config, metrics *metrics) (*consumer, error) {
+func newConsumer(working context.Context, deps Deps, group, topic string, config Config, metrics *metrics) (*consumer, error) {
 	settings := deps.Consumer
 	properties, err := deps.Broker.Config().Client(kafka.ConfigMap{
-		"group.id":                      subscription.Group,
+		"group.id":                      group,
 		"partition.assignment.strategy": "cooperative-sticky",
 		"enable.auto.commit":            false,
 		"enable.auto.offset.store":      false,
@@ -73,13 +73,11 @@ func newConsumer(working context.Context, deps Deps, subscription broker.Subscri
 		return nil, fmt.Errorf("create the Kafka consumer: %w", err)
 	}
 	c := &consumer{
-		kafka: client, config: config, settings: settings, log: deps.Log.With().Str("group", subscription.Group).Logger(),
-		metrics: metrics, working: working, joining: time.Now(), loads: map[string]*load{}, owned: map[broker.Partition]*partition{},
+		kafka: client, config: config, settings: settings, log: deps.Log.With().Str("group", group).Logger(),
+		metrics: metrics, working: working, joining: time.Now(), owned: map[broker.Partition]*partition{},
+		load: &load{eased: make(chan struct{}, 1), pausedFor: metrics.paused.WithLabelValues(topic)},
 	}
-	for _, topic := range subscription.Topics {
-		c.loads[topic] = &load{eased: make(chan struct{}, 1), pausedFor: metrics.paused.WithLabelValues(topic)}
-	}
-	if err := client.SubscribeTopics(subscription.Topics, c.rebalance); err != nil {
+	if err := client.Subscribe(topic, c.rebalance); err != nil {
 		return nil, errors.Join(fmt.Errorf("subscribe: %w", err), client.Close())
 	}
 	return c, nil
@@ -144,7 +142,7 @@ func (c *consumer) track(record broker.Record) *ticket {
 		c.release([]broker.Partition{key}, 0, false)
 		c.own(key)
 	}
-	t := &ticket{partition: c.owned[key], load: c.loads[record.Topic], bytes: int64(record.Size() + messageOverhead)}
+	t := &ticket{partition: c.owned[key], load: c.load, bytes: int64(record.Size() + messageOverhead)}
 	t.partition.withOffsets(func(o *offsets) { t.started = o.start(record.Offset) })
 	t.load.add(1, t.bytes)
 	return t
@@ -156,46 +154,39 @@ func (c *consumer) position(key broker.Partition) (next int64) {
 	return next
 }
 
-// applyBackPressure pauses the topics that are full, and resumes those that are half empty.
+// applyBackPressure pauses the topic when it is full, and resumes it when it is half empty.
 func (c *consumer) applyBackPressure(ctx context.Context) error {
-	for topic, load := range c.loads {
-		load.countPause()
-		pause := load.reaches(c.config, 0.5)
-		if !load.paused {
-			// Topics share one prefetch queue, so waiting for one would leave the others' messages behind its backlog.
-			pause = load.reaches(c.config, 1) && (len(c.loads) > 1 || !c.awaitRoom(ctx, load))
-		}
-		if pause != load.paused {
-			load.paused, load.counted = pause, time.Now()
-			if err := c.applyPause(topic); err != nil {
-				return err
-			}
-		}
+	c.load.countPause()
+	pause := c.load.reaches(c.config, 0.5)
+	if !c.load.paused {
+		pause = c.load.reaches(c.config, 1) && !c.awaitRoom(ctx)
 	}
-	return nil
+	if pause == c.load.paused {
+		return nil
+	}
+	c.load.paused, c.load.counted = pause, time.Now()
+	return c.applyPause()
 }
 
-func (c *consumer) awaitRoom(ctx context.Context, load *load) bool {
+// awaitRoom waits for a quarter of the room if it can, so that messages come in batches.
+func (c *consumer) awaitRoom(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for load.reaches(c.config, 1) {
+	for c.load.reaches(c.config, 0.75) {
 		select {
 		case <-ctx.Done():
-			return false
-		case <-load.eased:
+			return !c.load.reaches(c.config, 1)
+		case <-c.load.eased:
 		}
 	}
 	return true
 }
 
-// applyPause pauses or resumes a topic's partitions, as its load says.
-func (c *consumer) applyPause(topic string) error {
+// applyPause pauses or resumes the partitions, as the load says.
+func (c *consumer) applyPause() error {
 	var all, begun []kafka.TopicPartition
 	for key := range c.owned {
-		if key.Topic != topic {
-			continue
-		}
-		partition := kafka.TopicPartition{Topic: &topic, Partition: key.Number, Offset: kafka.Offset(c.position(key))}
+		partition := kafka.TopicPartition{Topic: &key.Topic, Partition: key.Number, Offset: kafka.Offset(c.position(key))}
 		all = append(all, partition)
 		if partition.Offset > 0 {
 			begun = append(begun, partition)
@@ -204,7 +195,7 @@ func (c *consumer) applyPause(topic string) error {
 	if len(all) == 0 {
 		return nil
 	}
-	if c.loads[topic].paused {
+	if c.load.paused {
 		return c.kafka.Pause(all)
 	}
 	if err := c.kafka.Resume(all); err != nil || len(begun) == 0 {

@@ -50,27 +50,23 @@ func (c *consumer) assign(partitions []kafka.TopicPartition) error {
 	if err := c.kafka.IncrementalAssign(partitions); err != nil {
 		return err
 	}
-	var paused, resumed []kafka.TopicPartition
 	for _, partition := range partitions {
 		c.own(at(partition))
-		if c.loads[*partition.Topic].paused {
-			paused = append(paused, partition)
-		} else {
-			// librdkafka remembers a pause from an earlier tenure.
-			resumed = append(resumed, partition)
-		}
 	}
-	if err := c.kafka.Pause(paused); err != nil {
-		return err
+	if c.load.paused {
+		return c.kafka.Pause(partitions)
 	}
-	return c.kafka.Resume(resumed)
+	// librdkafka remembers a pause from an earlier tenure.
+	return c.kafka.Resume(partitions)
 }
 
 func (c *consumer) own(key broker.Partition) {
 	c.ownership.Lock()
 	defer c.ownership.Unlock()
+	if c.owned[key] == nil {
+		c.metrics.partitions.Inc()
+	}
 	c.owned[key] = newPartition(c.working)
-	c.metrics.partitions.Set(float64(len(c.owned)))
 }
 
 func (c *consumer) partitions() []broker.Partition { return slices.Collect(maps.Keys(c.owned)) }
@@ -84,7 +80,7 @@ func (c *consumer) release(keys []broker.Partition, grace time.Duration, commit 
 		leaving[key].leave()
 		delete(c.owned, key)
 	}
-	c.metrics.partitions.Set(float64(len(c.owned)))
+	c.metrics.partitions.Sub(float64(len(keys)))
 	c.ownership.Unlock()
 
 	idle, cancel := context.WithCancel(c.working)

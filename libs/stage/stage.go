@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/rs/zerolog"
 	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/docmesh/docmesh/libs/activity"
 	"github.com/docmesh/docmesh/libs/broker"
@@ -90,6 +91,7 @@ type stage[T any] struct {
 
 	// arrivals holds messages for Admit, and work for Handle.
 	arrivals, work *queue[*Message[T]]
+	pace           pacer
 	// goroutines counts everything that must end before Run returns.
 	goroutines sync.WaitGroup
 }
@@ -97,6 +99,7 @@ type stage[T any] struct {
 // Run consumes the subscription until ctx ends, and then stops in order: it stops polling, lets
 // running work finish, commits, and leaves the group. Work that it interrupts costs no attempt.
 func Run[T any](ctx context.Context, deps Deps, subscription broker.Subscription, config Config, handler Handler[T]) error {
+	deps.Ready = sync.OnceFunc(deps.Ready)
 	s := &stage[T]{
 		Deps: deps, config: config, subscription: subscription, handler: handler,
 		metrics: newMetrics(deps.Metrics, config.Workers), activity: activity.NewRecorder(deps.Cache, subscription.Stage),
@@ -114,8 +117,19 @@ func Run[T any](ctx context.Context, deps Deps, subscription broker.Subscription
 	for range config.Workers {
 		s.goroutines.Go(func() { s.workLoop(working) })
 	}
+	// The group evens out its members' partitions whatever their topics, so one member for
+	// two topics could get all of one and none of the other.
+	consumers, ctx := errgroup.WithContext(ctx)
+	for _, topic := range subscription.Topics {
+		consumers.Go(func() error { return s.consume(ctx, working, topic) })
+	}
+	return consumers.Wait()
+}
+
+// consume reads one topic until ctx ends.
+func (s *stage[T]) consume(ctx, working context.Context, topic string) error {
 	for s.Health.Wait(ctx) == nil {
-		source, err := newConsumer(working, deps, subscription, config, s.metrics)
+		source, err := newConsumer(working, s.Deps, s.subscription.Group, topic, s.config, s.metrics)
 		if err != nil {
 			return err
 		}

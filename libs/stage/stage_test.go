@@ -122,6 +122,34 @@ func TestABacklogInOneTopicDoesNotHoldUpTheOther(t *testing.T) {
 	assert.Less(t, len(r.log.where("outcome", "done"))-before, 1000)
 }
 
+func TestAJoiningReplicaGetsItsShareOfEachTopic(t *testing.T) {
+	r := setup(t)
+	r.subscription = r.kafka.Config().Route().OCR
+	admin := pipetest.Admin(t)
+	sharedBy := func(replicas int) func() bool {
+		return func() bool {
+			groups, err := admin.DescribeConsumerGroups(t.Context(), []string{r.subscription.Group})
+			require.NoError(t, err)
+			owners, partitions := map[string]int{}, 0
+			for _, member := range groups.ConsumerGroupDescriptions[0].Members {
+				topics := map[string]bool{}
+				for _, partition := range member.Assignment.TopicPartitions {
+					topics[*partition.Topic] = true
+					partitions++
+				}
+				for topic := range topics {
+					owners[topic]++
+				}
+			}
+			return partitions == 6 && owners[r.subscription.Topics[0]] == replicas && owners[r.subscription.Topics[1]] == replicas
+		}
+	}
+	r.start(each(succeed))
+	pipetest.Await(t, "one replica has both topics", sharedBy(1))
+	r.start(each(succeed))
+	pipetest.Await(t, "both replicas have some of each topic", sharedBy(2))
+}
+
 func TestShutdownFinishesAndCommitsRunningWorkOnly(t *testing.T) {
 	r := setup(t)
 	r.config.Workers = 1

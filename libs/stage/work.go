@@ -10,6 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/docmesh/docmesh/libs/broker"
 	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/health"
 )
@@ -66,14 +67,42 @@ func (s *stage[T]) attempt(ctx context.Context, batch []*Message[T]) {
 		if err == nil {
 			result = results[i]
 		}
-		if result.Err == nil && len(result.Outputs) > 0 {
-			result.Err = s.Broker.Publish(message.ctx, result.Outputs...)
-		}
-		if result.Err != nil {
-			s.settleAside(message, func() { s.fail(message, result.Err, start) })
-		} else {
+		switch {
+		case result.Err == nil && len(result.Outputs) == 0:
 			s.succeed(message, result)
+		case result.Err == nil && size(result.Outputs) <= maxAsideBytes:
+			// The worker has not left the partition yet, so a revocation waits for this too.
+			message.ticket.partition.running.Add(1)
+			s.goroutines.Go(func() {
+				defer message.ticket.partition.running.Done()
+				time.Sleep(s.pace.delay(time.Now()))
+				s.deliver(message, result, start)
+			})
+		default:
+			s.deliver(message, result, start)
 		}
+	}
+}
+
+// maxAsideBytes bounds the outputs that wait for Kafka without a worker, since back-pressure does not count them.
+const maxAsideBytes = 64 << 10
+
+func size(records []broker.Record) (bytes int) {
+	for _, record := range records {
+		bytes += record.Size()
+	}
+	return bytes
+}
+
+// deliver publishes a result's outputs, and only then counts its message as done.
+func (s *stage[T]) deliver(message *Message[T], result Result, start time.Time) {
+	if result.Err == nil {
+		result.Err = s.Broker.Publish(message.ctx, result.Outputs...)
+	}
+	if result.Err != nil {
+		s.settleAside(message, func() { s.fail(message, result.Err, start) })
+	} else {
+		s.succeed(message, result)
 	}
 }
 

@@ -120,6 +120,23 @@ type Reuse struct {
 	OCRVersion string
 }
 
+// finishedLike selects finished work on the content of the task row named asking, by the parsers in $3.
+const finishedLike = `
+	SELECT task_id, outline, ocr_version FROM docmesh_task
+	WHERE file_sha256 = asking.file_sha256 AND parser_version = $3 AND outline IS NOT NULL AND extension = asking.extension
+		AND (ocr_version IS NULL OR ocr_version = (SELECT version FROM docmesh_component WHERE name = $4))
+	LIMIT 1`
+
+// Unread returns those of the runs that may write, and for which FindFinished would find no work.
+func (s *Store) Unread(ctx context.Context, runs []Run, parserVersion string) ([]Run, error) {
+	unread, err := collect(ctx, s.pool, pgx.RowToStructByPos[Run], `
+		SELECT asking.task_id, asking.run FROM docmesh_task asking LEFT JOIN LATERAL (`+finishedLike+`) t ON true
+		WHERE asking.task_id = ANY($1) AND (asking.task_id, asking.run) IN (SELECT * FROM unnest($1::text[], $2::int[]))
+			AND asking.running AND t.task_id IS NULL`,
+		column(runs, func(r Run) string { return r.TaskID }), column(runs, func(r Run) int32 { return r.Number }), parserVersion, OCR)
+	return unread, describe("look for finished work", err)
+}
+
 // FindFinished looks for finished work on the verified content of run's task.
 func (s *Store) FindFinished(ctx context.Context, run Run, parserVersion string) (Reuse, error) {
 	var (
@@ -130,12 +147,7 @@ func (s *Store) FindFinished(ctx context.Context, run Run, parserVersion string)
 	)
 	err := s.pool.QueryRow(ctx, `
 		SELECT coalesce(t.ocr_version, ''), `+contentColumns+`
-		FROM docmesh_task asking LEFT JOIN LATERAL (
-			SELECT task_id, outline, ocr_version FROM docmesh_task
-			WHERE file_sha256 = asking.file_sha256 AND parser_version = $3 AND outline IS NOT NULL AND extension = asking.extension
-				AND (ocr_version IS NULL OR ocr_version = (SELECT version FROM docmesh_component WHERE name = $4))
-			LIMIT 1
-		) t ON true
+		FROM docmesh_task asking LEFT JOIN LATERAL (`+finishedLike+`) t ON true
 		WHERE asking.task_id = $1 AND asking.run = $2 AND asking.running`,
 		run.TaskID, run.Number, parserVersion, OCR).Scan(&reuse.OCRVersion, &outline, &texts, &layouts)
 	switch {

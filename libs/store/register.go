@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -196,20 +195,4 @@ func (r *registered) judge(arrival Arrival) Admission {
 	default:
 		return Admission{Verdict: Duplicate}
 	}
-}
-
-// Verify records the hash of a run's file, unless one is recorded already, and returns the one that stands.
-// It returns "" if the run may no longer write.
-func (s *Store) Verify(ctx context.Context, run Run, sha256 string, size int64) (string, error) {
-	hashes, err := collect(ctx, s.pool, pgx.RowTo[string], `
-		WITH verified AS (
-			UPDATE docmesh_task SET file_sha256 = coalesce(file_sha256, $3), updated_at = now()
-			WHERE task_id = $1 AND run = $2 AND running
-			RETURNING task_id, run, file_sha256
-		), noted AS (
-			INSERT INTO docmesh_event (task_id, run, actor, kind, detail) SELECT task_id, run, 'fetcher', 'fetched', $4 FROM verified
-		)
-		SELECT file_sha256 FROM verified`,
-		run.TaskID, run.Number, sha256, fmt.Sprintf("%d bytes", size))
-	return cmp.Or(hashes...), describe("record the verified hash", err)
 }

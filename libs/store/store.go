@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sys/unix"
 
+	"github.com/docmesh/docmesh/libs/coalesce"
 	"github.com/docmesh/docmesh/libs/secure"
 )
 
@@ -39,6 +40,8 @@ type Store struct {
 	pool    *pgxpool.Pool
 	schema  string
 	letters *prometheus.CounterVec
+
+	verifications coalesce.Group[verification, string]
 }
 
 // ErrNotFound means that no such task or dead letter exists.
@@ -82,7 +85,9 @@ func Open(config Config) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("prepare the PostgreSQL pool: %w", err)
 	}
-	return &Store{pool: pool, schema: config.Schema, letters: newLetterCounter()}, nil
+	s := &Store{pool: pool, schema: config.Schema, letters: newLetterCounter()}
+	s.verifications.Gap, s.verifications.Flush = verifyGap, s.verifyTogether
+	return s, nil
 }
 
 // watchfulDialer makes connections that notice within half a minute when the server's host is gone.

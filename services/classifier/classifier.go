@@ -5,12 +5,12 @@ package classifier
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"time"
 
 	"github.com/docmesh/docmesh/libs/broker"
 	"github.com/docmesh/docmesh/libs/cache"
+	"github.com/docmesh/docmesh/libs/cpus"
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/part"
 	"github.com/docmesh/docmesh/libs/reader"
@@ -34,7 +34,7 @@ type Config struct {
 // The deadline leaves room to wait for a parser: a parse has a shorter one of its own.
 func DefaultConfig() Config {
 	return Config{
-		Config:   stage.Config{Workers: 4 * runtime.GOMAXPROCS(0), Batch: 1, MaxMessages: 500, MaxBytes: 16 << 20, Deadline: time.Hour},
+		Config:   stage.Config{Workers: 4 * cpus.Count(), Batch: 1, MaxMessages: 500, MaxBytes: 16 << 20, Deadline: time.Hour},
 		JobPages: 4, BulkPages: 16,
 	}
 }
@@ -56,34 +56,46 @@ type classifier struct {
 func Run(ctx context.Context, deps stage.Deps, config Config, files *source.Files, parser Parser, version string) error {
 	c := classifier{deps, config, files, parser, version}
 	deps.Health.Insist(ctx, func(ctx context.Context) error { return deps.Store.Announce(ctx, store.Parsers, version) })
-	return stage.Run(ctx, deps, deps.Broker.Config().Route().Classifier, config.Config, stage.Handler[*docmeshv1.Fetched]{
-		Decode: stage.Decode(func(fetched *docmeshv1.Fetched) bool { return fetched.GetFile().GetSha256() != "" }),
-		Handle: stage.Each(c.classify),
+	return stage.Run(ctx, deps, deps.Broker.Config().Route().Classifier, config.Config, stage.Handler[job]{
+		Decode: decode, Admit: c.lookAhead, Handle: stage.Each(c.classify),
 	})
 }
 
-func (c classifier) classify(ctx context.Context, message *stage.Message[*docmeshv1.Fetched]) stage.Result {
-	reuse, err := c.Store.FindFinished(ctx, message.Run, c.version)
+type job struct {
+	fetched *docmeshv1.Fetched
+	// unreadAt is when the run was last seen to be current, with no finished work to reuse.
+	unreadAt time.Time
+}
+
+func decode(message *stage.Message[job]) error {
+	bare := stage.Message[*docmeshv1.Fetched]{Record: message.Record}
+	err := stage.Decode(func(fetched *docmeshv1.Fetched) bool { return fetched.GetFile().GetSha256() != "" })(&bare)
+	message.TaskID, message.Run, message.Body.fetched = bare.TaskID, bare.Run, bare.Body
+	return err
+}
+
+func (c classifier) classify(ctx context.Context, message *stage.Message[job]) stage.Result {
+	reuse, err := c.findFinished(ctx, message)
 	switch {
 	case err != nil:
 		return stage.Result{Err: err}
 	case !reuse.Current:
 		return stage.Stale()
 	}
-	doc, file := reuse.Document, message.Body.GetFile()
+	doc, file := reuse.Document, message.Body.fetched.GetFile()
 	c.Cache.CountLookup(cache.KindResult, doc != nil)
 	if doc == nil {
-		err := c.files.Use(ctx, file, func(path string) (err error) {
+		err := c.files.Read(ctx, file, func(path string, content []byte) (err error) {
 			ctx, end := telemetry.Step(ctx, telemetry.Parse)
 			defer end()
-			doc, err = c.parser.Parse(ctx, reader.Input{Path: path, Name: file.GetName()})
+			doc, err = c.parser.Parse(ctx, reader.Input{Path: path, Bytes: content, Name: file.GetName()})
 			return err
 		})
 		if err != nil {
 			return stage.Result{Err: err}
 		}
 	}
-	records, err := c.plan(ctx, message.Body, doc, reuse)
+	records, err := c.plan(ctx, message.Body.fetched, doc, reuse)
 	return stage.Result{Outputs: records, Err: err}
 }
 

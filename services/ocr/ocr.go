@@ -4,9 +4,9 @@ package ocr
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"time"
 
+	"github.com/docmesh/docmesh/libs/cpus"
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/part"
 	"github.com/docmesh/docmesh/libs/reader"
@@ -27,7 +27,7 @@ type Config struct {
 // DefaultConfig holds few jobs, since each takes seconds. One worker more than there are
 // engines keeps the next job's file ready.
 func DefaultConfig() Config {
-	workers := runtime.GOMAXPROCS(0) + 1
+	workers := cpus.Count() + 1
 	return Config{
 		Config:    stage.Config{Workers: workers, Batch: 1, MaxMessages: 8 * workers, MaxBytes: 8 << 20, Deadline: time.Hour},
 		DiskBytes: 4 << 30,

@@ -13,7 +13,9 @@ import (
 type countedPool struct{ *reader.Pool }
 
 func (p countedPool) Parse(ctx context.Context, input reader.Input) (*document.Document, error) {
-	if info, err := os.Stat(input.Path); err == nil {
+	if input.Path == "" {
+		activity.Count(ctx, activity.Bytes, int64(len(input.Bytes)))
+	} else if info, err := os.Stat(input.Path); err == nil {
 		activity.Count(ctx, activity.Bytes, info.Size())
 	}
 	doc, err := p.Pool.Parse(ctx, input)

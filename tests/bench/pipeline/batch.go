@@ -40,7 +40,9 @@ type batch struct {
 
 // upload puts the files into the bucket.
 func (r *rig) upload(ctx context.Context, files []file) error {
-	measure.Progress("Uploading %d files", len(files))
+	if len(files) > 1000 {
+		measure.Progress("Uploading %d files", len(files))
+	}
 	objects := make(map[string][]byte, len(files))
 	for _, f := range files {
 		objects[f.key] = f.content

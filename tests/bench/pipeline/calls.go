@@ -44,7 +44,7 @@ var (
 		"doctor",
 		"token list",
 		"audit",
-		"rules check",
+		"rules check RULES",
 		"rules show invoice => fields",
 		"models",
 		"migrate",

@@ -144,14 +144,15 @@ func (r *rig) prepareInputs(ctx context.Context, a *author, history *batch, size
 	submissions, err4 := json.Marshal(repeat(size, func(i int) map[string]string {
 		return map[string]string{"taskId": fmt.Sprint(name, "-", i), "storageKey": recent.files[i].key}
 	}))
+	rules, err5 := r.folder([]file{{key: "bills.yaml", content: []byte("extends: invoice\n")}})
 	words := []string{
 		"NAME", name, "HISTORY", history.name, "RECENT", recent.name, "TASK", single.id(0), "KEY", read.key, "BYTES", string(read.content),
 		"FILE", filepath.Join(singles, read.key), "UNREAD", filepath.Join(singles, unread.key), "FOLDER", folder,
-		"NUMBER", strings.Fields(history.files[0].text)[2], "IDS", string(ids), "SUBMISSIONS", string(submissions),
+		"NUMBER", strings.Fields(history.files[0].text)[2], "IDS", string(ids), "SUBMISSIONS", string(submissions), "RULES", rules,
 	}
 	// The first broken batch stays open, for the calls that list letters.
 	for i, b := range broken {
 		words = append(words, fmt.Sprint("BROKEN", i), b.name)
 	}
-	return strings.NewReplacer(words...), errors.Join(a.err, err1, err2, err3, err4, r.store(ctx, append(broken, recent, single)...))
+	return strings.NewReplacer(words...), errors.Join(a.err, err1, err2, err3, err4, err5, r.store(ctx, append(broken, recent, single)...))
 }

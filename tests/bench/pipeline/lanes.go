@@ -66,15 +66,15 @@ func (r *rig) reportLanes(c crossing, flood int) {
 		fmt.Sprintf("%s s at most; %d bulk jobs beside %d others", seconds(slowest), c.bulkJobs, flood), slowest < 10*time.Second && 4*c.bulkJobs >= flood)
 }
 
-// awaitShared waits until each of the OCR replicas has partitions.
+// awaitShared waits until each of the OCR replicas has partitions of both lanes.
 func (r *rig) awaitShared(ctx context.Context, replicas int) error {
 	name := broker.DefaultConfig().Groups.OCR
 	return await(ctx, "give each OCR replica partitions", func() (int, error) {
 		groups, err := kadm.NewClient(r.Kafka).DescribeGroups(ctx, name)
-		left := replicas
+		left := 2 * replicas
 		for _, member := range groups[name].Members {
-			if assigned, ok := member.Assigned.AsConsumer(); ok && len(assigned.Topics) > 0 {
-				left--
+			if assigned, ok := member.Assigned.AsConsumer(); ok {
+				left -= len(assigned.Topics)
 			}
 		}
 		return left, err
