@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "_cgo_export.h"
@@ -13,6 +14,10 @@ const char *dm_load(const char *library, const char *fonts) {
 #define RESOLVE(result, name, ...) if (!(dm.name = dlsym(handle, #name))) return "it is too old to have " #name;
 	PDFIUM_API(RESOLVE)
 
+#ifdef M_MXFAST
+	// Closing a page frees thousands of small objects, which glibc's fast bins would only merge again later.
+	mallopt(M_MXFAST, 0);
+#endif
 	static const char *font_paths[2];
 	font_paths[0] = fonts;
 	FPDF_LIBRARY_CONFIG config = {.version = 2, .font_paths = font_paths};

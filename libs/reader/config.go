@@ -1,8 +1,10 @@
 package reader
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
+	"debug/elf"
 	"fmt"
 	"io"
 	"os"
@@ -101,9 +103,28 @@ func digestFile(path string, err error) string {
 		return rand.Text()
 	}
 	defer file.Close()
+	if id := buildID(file); id != "" {
+		return id
+	}
 	hash := sha256.New()
 	if _, err := io.Copy(hash, file); err != nil {
 		return rand.Text()
 	}
 	return string(hash.Sum(nil))
+}
+
+// buildID is the linker's digest of a program or library, or "". Making our own takes longer than reading most files.
+func buildID(file io.ReaderAt) string {
+	// A shorter note holds no digest, but a name that the builder chose.
+	const shortest = 24
+	program, err := elf.NewFile(file)
+	if err != nil {
+		return ""
+	}
+	note := cmp.Or(program.Section(".note.go.buildid"), program.Section(".note.gnu.build-id"))
+	if note == nil || note.Size < shortest {
+		return ""
+	}
+	id, _ := note.Data() // It is nil after a failure.
+	return string(id)
 }

@@ -76,7 +76,7 @@ func startProcess(config Config) (_ *process, err error) {
 			p.command.Env = append(p.command.Env, name+"="+value)
 		}
 	}
-	if err := p.command.Start(); err != nil {
+	if err := startUnhurried(p.command); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(read[0].Close(), write[1].Close(), read[2].Close()); err != nil {

@@ -3,11 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
+	"io/fs"
 	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/fault"
@@ -50,7 +51,7 @@ The exit status is 0 only if every document succeeded.`,
 		report, bar := a.newReport(*chosen), a.newProgress("Reading", "files", int64(len(inputs)))
 		report.expect(len(inputs))
 		local := &extractor{
-			config: loaded.Reader, pool: pool, rules: rules, bizType: *bizType, format: report.format,
+			parserVersion: reader.ParserVersion(loaded.Reader), pool: pool, rules: rules, bizType: *bizType, format: report.format,
 			ocrVersion: sync.OnceValues(func() (string, error) { return reader.OCRVersion(loaded.Reader) }),
 		}
 		// Twice the workers, so that none idles while fields are found and results printed.
@@ -86,12 +87,12 @@ func failed(path string, failure *fault.Error) result.Result {
 
 // extractor does in one process what the pipeline's stages do.
 type extractor struct {
-	config     reader.Config
-	pool       *reader.Pool
-	rules      *fields.Library
-	bizType    string
-	format     format
-	ocrVersion func() (string, error)
+	parserVersion string
+	pool          *reader.Pool
+	rules         *fields.Library
+	bizType       string
+	format        format
+	ocrVersion    func() (string, error)
 }
 
 // read returns an error only for a fault of the machine, which the other files would share.
@@ -99,11 +100,10 @@ func (e *extractor) read(ctx context.Context, file input) (result.Result, error)
 	if file.failure != nil {
 		return failed(file.path, file.failure), nil
 	}
-	opened, err := os.Open(file.path)
-	if err != nil {
-		return failed(file.path, unreadable(err)), nil
+	// A worker could not tell a failure to open the file from one of its own.
+	if err := unix.Access(file.path, unix.R_OK); err != nil {
+		return failed(file.path, unreadable(&fs.PathError{Op: "open", Path: file.path, Err: err})), nil
 	}
-	_ = opened.Close() // A worker opens it again; it could not tell this failure from its own.
 	doc, err := e.pool.Read(ctx, reader.Input{Path: file.path, Name: file.name})
 	if failure := fault.From(err); failure != nil {
 		return failed(file.path, failure), nil
@@ -112,7 +112,7 @@ func (e *extractor) read(ctx context.Context, file input) (result.Result, error)
 		return result.Result{}, fmt.Errorf("read %s: %w", file.path, err)
 	}
 	found := e.rules.Extract(e.bizType, doc)
-	versions := result.Versions{Parser: reader.ParserVersion(e.config), Rules: found.Version}
+	versions := result.Versions{Parser: e.parserVersion, Rules: found.Version}
 	if slices.ContainsFunc(doc.Pages, func(page document.Page) bool { return page.Engine != "" }) {
 		if versions.OCR, err = e.ocrVersion(); err != nil {
 			return result.Result{}, err

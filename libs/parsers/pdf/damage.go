@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/klauspost/compress/zlib"
 
@@ -25,33 +26,47 @@ var (
 	directLength    = regexp.MustCompile(`/Length\s+(\d+)\s*[/>]`)
 )
 
+// checker is memory that passes from file to file.
+type checker struct {
+	source   bufio.Reader
+	unpacker io.ReadCloser
+	window   [64 << 10]byte
+	unpacked [32 << 10]byte
+}
+
+var checkers = sync.Pool{New: func() any { return new(checker) }}
+
+func (c *checker) release() {
+	c.source.Reset(nil)
+	checkers.Put(c)
+}
+
 // checkStreams refuses a file whose packed page content does not unpack. PDFium
 // would draw such a page up to the damage and say nothing. The file must not be encrypted.
 func checkStreams(file format.File) error {
+	c, _ := checkers.Get().(*checker)
+	defer c.release()
 	var (
-		source         = bufio.NewReader(nil)
-		buffer         = make([]byte, 8<<10)
-		unpacker       io.ReadCloser
 		sound, unsound bool
 		left           = file.Limits.Expansion
 	)
-	err := eachStream(file.SectionReader, func(dictionary []byte, data *io.SectionReader) (err error) {
+	err := eachStream(file.SectionReader, c.window[:], func(dictionary []byte, data *io.SectionReader) (err error) {
 		if !onlyDeflated.Match(dictionary) || !plainStream.Match(dictionary) && !formStream.Match(dictionary) {
 			return nil
 		}
-		source.Reset(data)
-		if start, _ := source.Peek(len("\r\nendstream")); data.Size() == 0 || bytes.Contains(start, []byte("endstream")) {
+		c.source.Reset(data)
+		if start, _ := c.source.Peek(len("\r\nendstream")); data.Size() == 0 || bytes.Contains(start, []byte("endstream")) {
 			return nil
 		}
-		if reusable, ok := unpacker.(zlib.Resetter); ok {
-			err = reusable.Reset(source, nil)
+		if reusable, ok := c.unpacker.(zlib.Resetter); ok {
+			err = reusable.Reset(&c.source, nil)
 		} else {
-			unpacker, err = zlib.NewReader(source)
+			c.unpacker, err = zlib.NewReader(&c.source)
 		}
 		var last lastBytes
 		if err == nil {
 			var size int64
-			size, err = io.CopyBuffer(&last, io.LimitReader(unpacker, left+1), buffer)
+			size, err = io.CopyBuffer(&last, io.LimitReader(c.unpacker, left+1), c.unpacked[:])
 			left -= size
 		}
 		switch {
@@ -85,9 +100,8 @@ func (l *lastBytes) Write(p []byte) (int, error) {
 
 // eachStream visits the streams in the order of their bytes. Where a dictionary
 // does not hold the length itself, the data runs on to the end of the file.
-func eachStream(file *io.SectionReader, visit func(dictionary []byte, data *io.SectionReader) error) error {
+func eachStream(file *io.SectionReader, buffer []byte, visit func(dictionary []byte, data *io.SectionReader) error) error {
 	const keyword, longestDictionary = "stream", 4 << 10
-	buffer := make([]byte, min(file.Size(), 64<<10))
 	for position := int64(0); position < file.Size(); {
 		offset := max(0, position-longestDictionary)
 		n, err := file.ReadAt(buffer, offset)

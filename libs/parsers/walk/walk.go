@@ -2,6 +2,7 @@
 package walk
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -43,6 +44,14 @@ func (r Registry) ParseWatched(file format.File, reading func(path []int) error)
 	}
 	root := &output{parse: p}
 	file.SectionReader = p.watch(file, file.Size())
+	// One read of a small file is cheaper than the dozens that a container's parts take.
+	if file.Size() <= smallFileBytes {
+		content, err := readAt(file, 0, int(file.Size()))
+		if err != nil {
+			return nil, err
+		}
+		file.SectionReader = io.NewSectionReader(bytes.NewReader(content), 0, file.Size())
+	}
 	docType, err := root.read(file)
 	if p.stopped != nil {
 		return nil, p.stopped
@@ -57,6 +66,8 @@ func (r Registry) ParseWatched(file format.File, reading func(path []int) error)
 	}
 	return &p.doc, nil
 }
+
+const smallFileBytes = 128 << 10
 
 // walk is the state of one pass over a file.
 type walk struct {
