@@ -46,3 +46,8 @@ func TestLoad(t *testing.T) {
 	_, err = corpus.Load(root)
 	require.ErrorContains(t, err, "line 2")
 }
+
+func TestFoundIgnoresCaseSpacingAndWidth(t *testing.T) {
+	item := corpus.Item{Contains: []string{"Total due", "金额：318", "overdue"}}
+	require.Equal(t, 2, item.Found("TOTAL\ndue 金 额:３１８"))
+}

@@ -26,7 +26,7 @@ def serve(load: Callable[[Settings], Read]) -> None:
         number, language, path = line.rstrip("\n").split(" ", 2)
         try:
             outcome, text = "ok", read(path, language)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - each peer has errors of its own
             outcome, text = "failed", repr(error)
         payload = text.encode(errors="replace")
         replies.write(f"{number} {outcome} {len(payload)}\n".encode() + payload)
