@@ -9,7 +9,7 @@ require (
 	github.com/aws/aws-sdk-go-v2/service/s3 v1.119.3
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
-	github.com/confluentinc/confluent-kafka-go/v2 v2.14.1
+	github.com/confluentinc/confluent-kafka-go/v2 v2.15.1
 	github.com/docmesh/docmesh/libs v0.0.0
 	github.com/docmesh/docmesh/proto v0.0.0
 	github.com/docmesh/docmesh/services v0.0.0

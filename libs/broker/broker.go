@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
 
@@ -121,6 +122,8 @@ func (r Route) InOrder() []Subscription {
 	return []Subscription{r.Fetcher, r.Classifier, r.OCR, r.Writer, r.RetryScheduler, r.DLQArchiver}
 }
 
+const maxReconnectBackoff = 2 * time.Second
+
 // Client returns the librdkafka properties that every client shares, with the given ones added.
 func (c Config) Client(own kafka.ConfigMap) (*kafka.ConfigMap, error) {
 	if strings.TrimSpace(c.Brokers) == "" {
@@ -132,7 +135,7 @@ func (c Config) Client(own kafka.ConfigMap) (*kafka.ConfigMap, error) {
 	own["allow.auto.create.topics"] = false
 	own["socket.keepalive.enable"] = true
 	own["socket.nagle.disable"] = true
-	own["reconnect.backoff.max.ms"] = 2000
+	own["reconnect.backoff.max.ms"] = int(maxReconnectBackoff.Milliseconds())
 	// librdkafka would write plain text to standard error at every failed connection.
 	// Its errors arrive as events too, and the health monitor reports an outage.
 	own["log_level"] = 0

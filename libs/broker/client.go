@@ -2,90 +2,73 @@ package broker
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
-	"time"
 
 	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
 )
 
 // Client publishes records and asks about topics. It is safe for concurrent use.
 type Client struct {
-	config   Config
-	producer *kafka.Producer
-	admin    *kafka.AdminClient
-	// lastError is librdkafka's latest complaint, which names the cause where a time-out does not.
-	lastError atomic.Pointer[kafka.Error]
-	stuck     stuckPublishes
-	broken    chan error
-	drained   chan struct{}
+	config  Config
+	current atomic.Pointer[connection]
+	// retired connections stay open until Close, since a call may still be inside them.
+	retired []*connection
+	stuck   stuckPublishes
+	// unanswered hears of a request that got no answer.
+	unanswered chan struct{}
+	broken     chan error
 }
 
 // Open prepares a client. It connects in the background, so the cluster need not be up yet.
 func Open(config Config) (*Client, error) {
-	properties, err := config.Client(kafka.ConfigMap{
-		"enable.idempotence": true,
-		// With no time-out, a record is never given up while a later one gets through.
-		"message.timeout.ms": 0,
-		// Java's partitioner, so that one key goes to one partition whoever sends it.
-		"partitioner":               "murmur2_random",
-		"linger.ms":                 1,
-		"go.delivery.report.fields": "none",
-		// A topic that does not exist yet is an outage, so its records wait for it.
-		"topic.metadata.propagation.max.ms": int(time.Hour.Milliseconds()),
-		"go.events.channel.size":            1000,
-		"go.produce.channel.size":           1,
-	})
+	client := &Client{config: config, unanswered: make(chan struct{}, 1), broken: make(chan error, 1)}
+	first, err := connect(config, client.broken)
 	if err != nil {
 		return nil, err
 	}
-	producer, err := kafka.NewProducer(properties)
-	if err != nil {
-		return nil, fmt.Errorf("create the Kafka producer: %w", err)
-	}
-	admin, err := kafka.NewAdminClientFromProducer(producer)
-	if err != nil {
-		producer.Close()
-		return nil, fmt.Errorf("create the Kafka admin client: %w", err)
-	}
-	client := &Client{config: config, producer: producer, admin: admin, broken: make(chan error, 1), drained: make(chan struct{})}
-	go client.watchErrors()
+	client.current.Store(first)
 	return client, nil
-}
-
-func (c *Client) watchErrors() {
-	defer close(c.drained)
-	for event := range c.producer.Events() {
-		failure, ok := event.(kafka.Error)
-		switch {
-		case !ok || failure.Code() == kafka.ErrAllBrokersDown:
-		case failure.IsFatal():
-			select {
-			case c.broken <- fmt.Errorf("the Kafka producer cannot go on: %w", failure):
-			default:
-			}
-		default:
-			c.lastError.Store(&failure)
-		}
-	}
 }
 
 // Config returns the settings that the client was opened with.
 func (c *Client) Config() Config { return c.config }
 
-// Watch returns nil when ctx ends, or an error when the producer has failed for good and the process must restart.
+func (c *Client) admin() *kafka.AdminClient { return c.current.Load().admin }
+
+// Watch keeps a long-lived client connected. It returns nil when ctx ends, or an error when the
+// producer has failed for good and the process must restart.
 func (c *Client) Watch(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return nil
-	case err := <-c.broken:
-		return err
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-c.broken:
+			return err
+		case <-c.unanswered:
+			c.replaceIfLost(ctx)
+		}
 	}
 }
 
-// Close drops whatever is unacknowledged.
+// replaceIfLost replaces a connection that gets no answer where a new one does.
+// After a broker's restart, librdkafka can forget every broker and never look for one again.
+func (c *Client) replaceIfLost(ctx context.Context) {
+	fresh, err := connect(c.config, c.broken)
+	if err != nil {
+		return // The next unanswered request tries again.
+	}
+	if !fresh.answers(ctx) || c.current.Load().answers(ctx) {
+		fresh.close()
+		return
+	}
+	lost := c.current.Swap(fresh)
+	lost.retire()
+	c.retired = append(c.retired, lost)
+}
+
+// Close drops whatever is unacknowledged. Watch must have returned.
 func (c *Client) Close() {
-	c.admin.Close()
-	c.producer.Close()
-	<-c.drained
+	for _, opened := range append(c.retired, c.current.Load()) {
+		opened.close()
+	}
 }

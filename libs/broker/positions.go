@@ -110,7 +110,7 @@ func (c *Client) offsets(ctx context.Context, partitions []kafka.TopicPartition,
 	for _, partition := range partitions {
 		request[partition] = which
 	}
-	listed, err := c.admin.ListOffsets(ctx, request, requestTimeout(ctx))
+	listed, err := c.admin().ListOffsets(ctx, request, requestTimeout(ctx))
 	if err != nil {
 		return nil, fmt.Errorf("list offsets: %w", err)
 	}
@@ -172,6 +172,7 @@ func (c *Client) Peek(ctx context.Context, group string, from map[Partition]int6
 
 // Membership is who is in a consumer group.
 type Membership struct {
+	// Count is in replicas, each of which has a member for each topic.
 	Count int
 	// Idle members have no partition.
 	Idle        int
@@ -180,9 +181,10 @@ type Membership struct {
 	Owners map[Partition]string
 }
 
-// Membership describes a group. One that does not exist has no members.
-func (c *Client) Membership(ctx context.Context, group string) (Membership, error) {
-	described, err := c.admin.DescribeConsumerGroups(ctx, []string{group}, requestTimeout(ctx))
+// Membership describes a stage's group. One that does not exist has no members.
+func (c *Client) Membership(ctx context.Context, subscription Subscription) (Membership, error) {
+	group, topics := subscription.Group, len(subscription.Topics)
+	described, err := c.admin().DescribeConsumerGroups(ctx, []string{group}, requestTimeout(ctx))
 	if err != nil {
 		return Membership{}, c.unreachable(err)
 	}
@@ -191,7 +193,7 @@ func (c *Client) Membership(ctx context.Context, group string) (Membership, erro
 		if code := one.Error.Code(); code != kafka.ErrNoError && code != kafka.ErrGroupIDNotFound {
 			return Membership{}, fmt.Errorf("describe group %s: %w", group, one.Error)
 		}
-		membership.Count = len(one.Members)
+		membership.Count = (len(one.Members) + topics - 1) / topics
 		membership.Rebalancing = one.State == kafka.ConsumerGroupStatePreparingRebalance || one.State == kafka.ConsumerGroupStateCompletingRebalance
 		for _, member := range one.Members {
 			if len(member.Assignment.TopicPartitions) == 0 {

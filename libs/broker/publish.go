@@ -49,7 +49,7 @@ func (c *Client) Publish(ctx context.Context, records ...Record) error {
 		}
 	}()
 	for {
-		err := c.publishOnce(ctx, records)
+		err := c.current.Load().publish(ctx, records)
 		failure, _ := errors.AsType[kafka.Error](err)
 		switch failure.Code() {
 		case kafka.ErrNoError, kafka.ErrMsgSizeTooLarge, kafka.ErrRecordListTooLarge, kafka.ErrInvalidRecord:
@@ -65,7 +65,7 @@ func (c *Client) Publish(ctx context.Context, records ...Record) error {
 	}
 }
 
-func (c *Client) publishOnce(ctx context.Context, records []Record) error {
+func (c *connection) publish(ctx context.Context, records []Record) error {
 	reports := make(chan kafka.Event, len(records))
 	for _, record := range records {
 		err := c.producer.Produce(&kafka.Message{
@@ -81,6 +81,8 @@ func (c *Client) publishOnce(ctx context.Context, records []Record) error {
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("wait for Kafka's acknowledgement: %w", ctx.Err())
+		case <-c.replaced:
+			return kafka.NewError(kafka.ErrTransport, "the connection was replaced", false)
 		case event := <-reports:
 			if report, ok := event.(*kafka.Message); ok && report.TopicPartition.Error != nil {
 				failure = cmp.Or(failure, fmt.Errorf("publish to %s: %w", *report.TopicPartition.Topic, report.TopicPartition.Error))

@@ -19,11 +19,11 @@ func (c *Client) Probe(ctx context.Context) error {
 }
 
 func (c *Client) describe(ctx context.Context, topics []string) ([]kafka.TopicDescription, error) {
-	described, err := c.admin.DescribeTopics(ctx, kafka.NewTopicCollectionOfTopicNames(topics), requestTimeout(ctx))
+	described, err := c.admin().DescribeTopics(ctx, kafka.NewTopicCollectionOfTopicNames(topics), requestTimeout(ctx))
 	if err != nil {
 		return nil, c.unreachable(err)
 	}
-	c.lastError.Store(nil)
+	c.current.Load().lastError.Store(nil)
 	for _, topic := range described.TopicDescriptions {
 		switch topic.Error.Code() {
 		case kafka.ErrNoError:
@@ -49,7 +49,11 @@ func timeLeft(ctx context.Context, most time.Duration) time.Duration {
 }
 
 func (c *Client) unreachable(err error) error {
-	if cause := c.lastError.Load(); cause != nil {
+	select {
+	case c.unanswered <- struct{}{}:
+	default:
+	}
+	if cause := c.current.Load().lastError.Load(); cause != nil {
 		return fmt.Errorf("no answer from %s: %w", c.config.Brokers, *cause)
 	}
 	// A broker that wants TLS or a login just hangs up, which librdkafka does not report.
@@ -80,7 +84,7 @@ func (c *Client) CreateTopics(ctx context.Context) (created []string, err error)
 	if replication > brokers {
 		return nil, fmt.Errorf("setting kafka.replication (DOCMESH_KAFKA_REPLICATION) is %d, and the brokers that are up number %d", replication, brokers)
 	}
-	results, err := c.admin.CreateTopics(ctx, wanted, kafka.SetAdminOperationTimeout(30*time.Second))
+	results, err := c.admin().CreateTopics(ctx, wanted, kafka.SetAdminOperationTimeout(30*time.Second))
 	if err != nil {
 		return nil, fmt.Errorf("create topics: %w", err)
 	}
@@ -139,7 +143,7 @@ func (c *Client) TopicSettings(ctx context.Context, names ...string) (map[string
 	for i, name := range names {
 		resources[i] = kafka.ConfigResource{Type: kafka.ResourceTopic, Name: name}
 	}
-	results, err := c.admin.DescribeConfigs(ctx, resources, requestTimeout(ctx))
+	results, err := c.admin().DescribeConfigs(ctx, resources, requestTimeout(ctx))
 	if err != nil {
 		return nil, c.unreachable(err)
 	}
@@ -171,7 +175,7 @@ func (c *Client) TopicSettings(ctx context.Context, names ...string) (map[string
 
 // Brokers counts the brokers that are up.
 func (c *Client) Brokers(ctx context.Context) (int, error) {
-	cluster, err := c.admin.DescribeCluster(ctx, requestTimeout(ctx))
+	cluster, err := c.admin().DescribeCluster(ctx, requestTimeout(ctx))
 	if err != nil {
 		return 0, c.unreachable(err)
 	}
