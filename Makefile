@@ -116,7 +116,7 @@ proto-baseline: $(STACK) ## Make today's contracts the ones that later changes m
 	@$(WITH_TOOLS) cd proto && buf build --exclude-source-info -o ../$(PROTO_BASELINE)
 
 bench: setup test-models ## Measure docmesh beside its peers; CORPUS=folder, PARTS=ocr,text,..., ROUNDS=n
-	@go run ./tests/bench $(if $(CORPUS),-corpus "$(CORPUS)") $(if $(PARTS),-parts "$(PARTS)") $(if $(ROUNDS),-rounds "$(ROUNDS)")
+	@go run ./tests/bench $(if $(CORPUS),-corpus "$(CORPUS)") $(if $(PARTS),-parts "$(PARTS)") $(if $(ROUNDS),-rounds "$(ROUNDS)") $(if $(SHRINK),-shrink "$(SHRINK)")
 
 chaos: setup test-models ## Kill services and servers under load; SEEDS= chooses the runs
 	go run ./tests/chaos $(if $(SEEDS),-seeds "$(SEEDS)")
