@@ -6,14 +6,11 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -45,22 +42,6 @@ func Load(settings any, path string) error {
 		problems = append(problems, setting.check())
 	}
 	return errors.Join(problems...)
-}
-
-// quotedValue matches where the YAML library quotes the file, which may be at a secret. The line number is enough.
-var quotedValue = regexp.MustCompile(" `[^`]*`| '[^']*'")
-
-func loadFile(settings any, path string) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(settings); err != nil && !errors.Is(err, io.EOF) {
-		return errors.New(quotedValue.ReplaceAllString(err.Error(), ""))
-	}
-	return nil
 }
 
 // List returns every setting in settings, a pointer to a struct, in the order declared.
@@ -102,10 +83,16 @@ func (s Setting) set(text string) error {
 		return nil
 	}
 	source := text
+	if text == "0" && s.value.Type().Name() == "Duration" {
+		source = "0s"
+	}
 	if s.value.Kind() == reflect.Slice {
 		source = "[" + text + "]"
 	}
-	if yaml.Unmarshal([]byte(source), s.value.Addr().Interface()) != nil {
+	// The library would round a fraction down, and pass over a word such as null.
+	var plain any
+	err := errors.Join(yaml.Unmarshal([]byte(source), &plain), yaml.Unmarshal([]byte(source), s.value.Addr().Interface()))
+	if number, isFloat := plain.(float64); err != nil || plain == nil || isFloat && s.value.CanInt() && number != float64(s.value.Int()) {
 		return s.refuse(text, spelling(s.value.Type()))
 	}
 	return nil
@@ -140,8 +127,12 @@ func spelling(kind reflect.Type) string {
 		return "a list with commas, each " + spelling(kind.Elem())
 	case kind.Name() == "Duration":
 		return "a duration such as 500ms, 30s or 24h"
+	case kind.Kind() == reflect.String:
+		return "one piece of text"
 	case kind.Kind() == reflect.Bool:
 		return "true or false"
+	case kind.Kind() != reflect.Float32 && kind.Kind() != reflect.Float64:
+		return "a whole number"
 	default:
 		return "a number"
 	}

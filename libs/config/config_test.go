@@ -18,6 +18,7 @@ type settings struct {
 		Delays  []time.Duration `yaml:"delays"`
 		Level   string          `yaml:"level"   oneof:"info warn" env:"TEST_LEVEL"`
 		Pin     int             `yaml:"pin"     secret:"true"`
+		Keep    time.Duration   `yaml:"keep"`
 	} `yaml:"stage"`
 }
 
@@ -39,9 +40,34 @@ func TestTheEnvironmentOverridesTheFileWhichOverridesTheDefaults(t *testing.T) {
 	assert.Equal(t, 4, loaded.Stage.Workers)
 }
 
+func TestAFileMayBeWrittenAsPeopleAndTemplatesWriteIt(t *testing.T) {
+	for _, file := range []string{
+		`stage: {workers: "2", delays: "1s, 2m", keep: 0}`,
+		"---\nstage.workers: 2e0\nstage.delays:\n- 1s\n- 2m\nstage.level:\n---\n",
+		"stage:\n  pin: &two 2\n  <<: {workers: *two}\n  delays: [1s, 2m]\n",
+	} {
+		loaded, err := load(t, file)
+		require.NoError(t, err, file)
+		assert.Equal(t, []any{2, []time.Duration{time.Second, 2 * time.Minute}, "info"}, []any{loaded.Stage.Workers, loaded.Stage.Delays, loaded.Stage.Level}, file)
+	}
+}
+
 func TestMistakesNameTheSettingAndWhatIsAccepted(t *testing.T) {
 	_, err := load(t, "stage:\n  wrokers: 2\n")
-	require.ErrorContains(t, err, "line 2: field wrokers")
+	require.ErrorContains(t, err, `line 2: there is no setting "stage.wrokers"`)
+
+	for file, want := range map[string]string{
+		"stage:\n\tworkers: 2\n":                "not tabs",
+		"stage:\n  workers: 2.5\n":              `line 2: setting stage.workers (DOCMESH_STAGE_WORKERS) is "2.5": want a whole number`,
+		"stage:\n  level: [warn]\n":             "line 2: setting stage.level: want one piece of text",
+		"stage:\n  delays: [5]\n":               "each a duration",
+		"stage:\n  workers: 2\n  workers: 3\n":  "already defined",
+		"stage: 2\n":                            "line 1: want a line `key: value`",
+		"stage: {}\n---\nstage: {workers: 2}\n": "line 3: a second YAML document",
+	} {
+		_, err = load(t, file)
+		assert.ErrorContains(t, err, want)
+	}
 
 	for _, file := range []string{"stage:\n  pin: hunter2\n", "stage:\n  pin: *hunter2\n"} {
 		_, err = load(t, file)
@@ -56,5 +82,5 @@ func TestMistakesNameTheSettingAndWhatIsAccepted(t *testing.T) {
 	require.EqualError(t, err, `setting stage.workers (DOCMESH_STAGE_WORKERS) is "0": want at least 1
 setting stage.delays (DOCMESH_STAGE_DELAYS) is "5": want a list with commas, each a duration such as 500ms, 30s or 24h
 setting stage.level (TEST_LEVEL) is "loud": want one of info, warn
-setting stage.pin (DOCMESH_STAGE_PIN) is "(hidden)": want a number`)
+setting stage.pin (DOCMESH_STAGE_PIN) is "(hidden)": want a whole number`)
 }

@@ -145,7 +145,7 @@ func shippedNames() []string {
 }
 
 func (l *Library) rulesOf(bizType string) *ruleSet {
-	return (*l.rules.Load())[strings.ToLower(bizType)]
+	return (*l.rules.Load())[strings.ToLower(strings.TrimSpace(bizType))]
 }
 
 func (l *Library) install(files map[string]ruleFile) error {

@@ -31,7 +31,7 @@ func TestBizTypeWithoutRules(t *testing.T) {
 		_, ok := Shipped(bizType)
 		assert.False(t, ok, bizType)
 	}
-	assert.NotEmpty(t, library.Version("Invoice"))
+	assert.NotEmpty(t, library.Version("Invoice "))
 	assert.Equal(t, library.Version("invoice"), library.Extract("invoice", flowing()).Version)
 }
 
