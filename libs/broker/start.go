@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
@@ -20,8 +21,18 @@ type Start struct {
 // ErrNoCommits means that the group to start from has never read the topic, and so is probably misspelt.
 var ErrNoCommits = errors.New("that group has no commit")
 
+// instant reads RFC 3339, and what date(1) and psql print for it.
+func (s Start) instant() (instant time.Time, err error) {
+	for _, zone := range []string{"Z07:00", "Z0700", "Z07"} {
+		if instant, err = time.Parse("2006-01-02T15:04:05"+zone, strings.Replace(s.Time, " ", "T", 1)); err == nil {
+			break
+		}
+	}
+	return instant, err
+}
+
 func (s Start) validate(own string) error {
-	switch _, err := time.Parse(time.RFC3339, s.Time); {
+	switch _, err := s.instant(); {
 	case s.Time != "" && s.Group != "":
 		return errors.New("settings kafka.start.time and kafka.start.group exclude each other: set one")
 	case s.Time != "" && err != nil:
@@ -99,7 +110,7 @@ func (c *Client) starts(ctx context.Context, partitions map[Partition]Position, 
 		return starts, nil
 	}
 
-	from, err := time.Parse(time.RFC3339, start.Time)
+	from, err := start.instant()
 	if err != nil {
 		return nil, err
 	}

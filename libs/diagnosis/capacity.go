@@ -21,18 +21,18 @@ func (e *examination) consumers() {
 		if stage.Members == nil || stage.Flows == nil {
 			continue
 		}
-		members, partitions := stage.Members.Count, len(stage.Flows)
+		members, partitions := stage.Members.Count, stage.Partitions()
 		switch {
 		case members == 0 && (slices.ContainsFunc(stage.Flows, Flow.waited) || !slices.Contains(onDemand, stage.Stage)):
 			e.explain(stage, Finding{
-				Problem: say("The %s has no replica in group %s, and a lag of %d.", stage.Stage, stage.Group, PaceOf(stage.Flows...).Lag),
+				Problem: say("The %s has no replica in group %s, and a lag of %d.", stage, stage.Group, PaceOf(stage.Flows...).Lag),
 				Action:  say("Start `docmesh serve %s`. If it is running, its log and /readyz say what it waits for.", stage.Stage),
 			})
 		case members > partitions && stage.Members.Idle > 0:
 			e.find(Finding{
 				Stage:   stage.Stage,
-				Problem: say("The %s has %d replicas for %d partitions, so %d can get no work.", stage.Stage, members, partitions, members-partitions),
-				Action:  say("Run at most %d replicas of the %s and give them more workers, or %s.", partitions, stage.Stage, movePartitions),
+				Problem: say("The %s has %d replicas for %d partitions, so %d can get no work.", stage, members, partitions, members-partitions),
+				Action:  say("Run at most %d replicas of the %s and give them more workers, or %s.", partitions, stage, movePartitions),
 			})
 		}
 	}
@@ -118,7 +118,7 @@ func (e *examination) slowestStep() {
 	slices.SortStableFunc(stages, func(a, b Stage) int { return cmp.Compare(b.wait(), a.wait()) })
 	for _, stage := range stages {
 		pace := PaceOf(stage.Flows...)
-		problem := say("The %s has a lag of %d, %s, and its oldest record has waited %s.", stage.Stage, pace.Lag, pace.Trend, stage.wait())
+		problem := say("The %s has a lag of %d, %s, and its oldest record has waited %s.", stage, pace.Lag, pace.Trend, stage.wait())
 		if pace.DrainSeconds != nil {
 			problem += say(" It drains in %s.", time.Duration(*pace.DrainSeconds*float64(time.Second)))
 		}
@@ -141,18 +141,17 @@ func moreCapacity(stage Stage, pace Pace, waitsFor string) string {
 		return say("Raise %s.workers, since they mostly wait for %s, or add replicas.", section(stage), waitsFor) + plan
 	}
 	if stage.Members == nil || rate == 0 {
-		return say("Add replicas of the %s.", stage.Stage) + plan
+		return say("Add replicas of the %s.", stage) + plan
 	}
 	members := stage.Members.Count
 	needed := int(math.Ceil(float64(members) * (pace.In + float64(pace.Lag)/drainTarget.Seconds()) / rate))
-	// Work may all be in one of a stage's topics.
-	switch partitions := len(stage.Flows) / len(stage.Topics); {
+	switch partitions := stage.Partitions(); {
 	case needed <= members:
-		return say("Wait: at this rate the %s clears it within %.0f minutes.", stage.Stage, drainTarget.Minutes())
+		return say("Wait: at this rate the %s clears it within %.0f minutes.", stage, drainTarget.Minutes())
 	case needed > partitions:
 		return say("To clear it in %.0f minutes the %s needs the processors of %d replicas, and can use %d: make them larger, or %s.",
-			drainTarget.Minutes(), stage.Stage, needed, partitions, movePartitions) + plan
+			drainTarget.Minutes(), stage, needed, partitions, movePartitions) + plan
 	default:
-		return say("Scale the %s from %d to %d replicas to clear it in %.0f minutes.", stage.Stage, members, needed, drainTarget.Minutes()) + plan
+		return say("Scale the %s from %d to %d replicas to clear it in %.0f minutes.", stage, members, needed, drainTarget.Minutes()) + plan
 	}
 }

@@ -67,6 +67,22 @@ type Stage struct {
 	Activity                 *activity.Summary
 }
 
+// String is the stage's name in a sentence.
+func (s Stage) String() string {
+	if s.Stage == "ocr" {
+		return "OCR service"
+	}
+	return s.Stage
+}
+
+// Partitions are those of the stage's largest topic: the most replicas that can get work.
+func (s Stage) Partitions() (most int) {
+	for _, topic := range s.Topics {
+		most = max(most, len(OfTopic(s.Flows, topic)))
+	}
+	return most
+}
+
 // Waiting is a record that a stage has yet to finish.
 type Waiting struct {
 	TaskID, Key string

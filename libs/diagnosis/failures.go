@@ -57,7 +57,7 @@ func (e *examination) slowServers() {
 		step, effort, share := stage.SlowestStep()
 		if server := servers[step]; server != "" && stage.backlogged(e.Limits) && effort.Mean() > e.Slow {
 			e.explain(stage, Finding{
-				Problem: say("The %s spends %.0f%% of its time waiting for %s: a %s takes %s.", stage.Stage, 100*share, server, step, effort.Mean()),
+				Problem: say("The %s spends %.0f%% of its time waiting for %s: a %s takes %s.", stage, 100*share, server, step, effort.Mean()),
 				Action:  say("Look at %s and the network to it. If it has room, raise %s.workers.", server, section(stage)),
 			})
 		}
@@ -125,7 +125,7 @@ func (e *examination) repeats() {
 		if skipped := stage.Activity.Efforts[activity.Skipped].Count; skipped >= telling && 2*skipped > stage.Activity.Messages {
 			e.find(Finding{
 				Stage:   stage.Stage,
-				Problem: say("Of the %s's last %d messages, %d were duplicates or belonged to tasks that had ended.", stage.Stage, stage.Activity.Messages, skipped),
+				Problem: say("Of the %s's last %d messages, %d were duplicates or belonged to tasks that had ended.", stage, stage.Activity.Messages, skipped),
 				Action:  "After a rewind or a large cancel, this passes by itself. Otherwise look for a producer that sends its tasks over and over.",
 			})
 		}

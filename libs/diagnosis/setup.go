@@ -34,8 +34,8 @@ func (e *examination) dependencies() {
 		for _, replica := range stage.Replicas {
 			if replica.Outage != "" && !stage.absent() {
 				e.explain(stage, Finding{
-					Problem: say("The %s on %s is paused by an outage that cannot be seen from here: %s", stage.Stage, replica.Host, replica.Outage),
-					Action:  say("Check the settings, the network and the disk of the %s on %s.", stage.Stage, replica.Host),
+					Problem: say("The %s on %s is paused by an outage that cannot be seen from here: %s", stage, replica.Host, replica.Outage),
+					Action:  say("Check the settings, the network and the disk of the %s on %s.", stage, replica.Host),
 				})
 				break
 			}

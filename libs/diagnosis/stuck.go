@@ -21,7 +21,7 @@ func (e *examination) stuckOffsets() {
 				continue
 			}
 			head, host := reportedHead(stage.Replicas, flow.Partition)
-			place := say("The %s stands at offset %d of %s, with a lag of %d", stage.Stage, flow.After.Next, flow.Partition, flow.After.Lag())
+			place := say("The %s stands at offset %d of %s, with a lag of %d", stage, flow.After.Next, flow.Partition, flow.After.Lag())
 			switch record := stage.head(flow); {
 			case head.Offset == flow.After.Next && head.Age > e.Patience:
 				e.explain(stage, stuckTask(head, host, place))
@@ -31,7 +31,7 @@ func (e *examination) stuckOffsets() {
 					TaskID:  record.TaskID,
 					Problem: say("%s. That is task %s, sent %s ago, and no replica reports work on it.", place, idOr(record.TaskID), record.Age),
 					Action: say("Read the log of the %s at %s for that offset, and restart it if it has none.",
-						stage.Stage, stage.Members.Owners[flow.Partition]),
+						stage, stage.Members.Owners[flow.Partition]),
 				})
 				reported++
 			}
@@ -92,20 +92,20 @@ func (e *examination) commits() {
 		if at := slices.IndexFunc(stage.Flows, stage.uncommitted); at >= 0 && !stage.absent() {
 			flow := stage.Flows[at]
 			head, host := reportedHead(stage.ReplicasBefore, flow.Partition)
-			action := say("Check that the %s may commit in group %s, and that the group's coordinator is up.", stage.Stage, stage.Group)
+			action := say("Check that the %s may commit in group %s, and that the group's coordinator is up.", stage, stage.Group)
 			if e.CommitInterval > flow.Window {
 				action = say("Lower consumer.commit_interval from %s.", e.CommitInterval)
 			}
 			e.explain(stage, Finding{
 				Problem: say("The %s on %s has finished %s up to offset %d, but the commit stays at %d: that lag is not real, and a restart repeats the work.",
-					stage.Stage, host, flow.Partition, head.Offset, flow.After.Next),
+					stage, host, flow.Partition, head.Offset, flow.After.Next),
 				Action: action,
 			})
 		}
 		if stage.MembersBefore != nil && stage.Members != nil && stage.MembersBefore.Rebalancing && stage.Members.Rebalancing {
 			e.explain(stage, Finding{
 				Problem: say("Group %s was rebalancing at both looks, and commits can fail while it does.", stage.Group),
-				Action:  say("Look for a replica of the %s that is frozen or keeps restarting, and for an autoscaler that keeps changing their number.", stage.Stage),
+				Action:  say("Look for a replica of the %s that is frozen or keeps restarting, and for an autoscaler that keeps changing their number.", stage),
 			})
 		}
 		if at := slices.IndexFunc(stage.Flows, expired); at >= 0 {
@@ -116,7 +116,7 @@ func (e *examination) commits() {
 			}
 			e.find(Finding{
 				Stage:   stage.Stage,
-				Problem: say("Kafka dropped offsets %d to %d of %s before the %s had committed them.", flow.After.Committed, flow.After.Oldest-1, flow.Partition, stage.Stage),
+				Problem: say("Kafka dropped offsets %d to %d of %s before the %s had committed them.", flow.After.Committed, flow.After.Oldest-1, flow.Partition, stage),
 				Action:  action,
 			})
 		}
@@ -127,7 +127,7 @@ func (e *examination) commits() {
 				Stage: stage.Stage,
 				Problem: say("The commit of %s in %s is %d, past the end at %d. Once the partition has grown that far, a starting replica passes over the records before it.",
 					stage.Group, flow.Partition, flow.Before.Committed, flow.After.End),
-				Action: say("Stop the %s and reset group %s to the earliest offset; reading again is harmless.", stage.Stage, stage.Group),
+				Action: say("Stop the %s and reset group %s to the earliest offset; reading again is harmless.", stage, stage.Group),
 			})
 		}
 	}

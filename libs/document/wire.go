@@ -37,7 +37,7 @@ func Unpack(packed []byte) (*Document, error) {
 // Marshal encodes a document as docmesh.v1.Document.
 func Marshal(doc *Document) ([]byte, error) {
 	meta := doc.Metadata
-	data, err := proto.Marshal(&docmeshv1.Document{
+	data, err := proto.Marshal(withUnknown(doc.Unknown, &docmeshv1.Document{
 		Type: doc.Type,
 		Metadata: &docmeshv1.Metadata{
 			Title: meta.Title, Author: meta.Author, Created: meta.Created, Modified: meta.Modified, PageCount: int64(meta.PageCount),
@@ -49,7 +49,7 @@ func Marshal(doc *Document) ([]byte, error) {
 		Data: convert(doc.Data, func(d Datum) *docmeshv1.Datum {
 			return &docmeshv1.Datum{Path: d.Path, Value: d.Value, Page: int64(d.Page), Box: d.Box[:]}
 		}),
-	})
+	}))
 	if err != nil {
 		return nil, fmt.Errorf("encode document: %w", err)
 	}
@@ -76,7 +76,15 @@ func Unmarshal(data []byte) (*Document, error) {
 		Data: convert(wire.GetData(), func(d *docmeshv1.Datum) Datum {
 			return Datum{Path: d.GetPath(), Value: d.GetValue(), Page: int(d.GetPage()), Box: boxFromWire(d.GetBox())}
 		}),
+		Unknown: wire.ProtoReflect().GetUnknown(),
 	}, nil
+}
+
+func withUnknown[M proto.Message](unknown []byte, message M) M {
+	if len(unknown) > 0 {
+		message.ProtoReflect().SetUnknown(unknown)
+	}
+	return message
 }
 
 // ScansToWire encodes the addresses of pictures, as an OCR job carries them.
@@ -94,14 +102,14 @@ func ScansFromWire(scans []*docmeshv1.Scan) []Scan {
 }
 
 func pageToWire(p Page) *docmeshv1.Page {
-	return &docmeshv1.Page{
+	return withUnknown(p.Unknown, &docmeshv1.Page{
 		Number: int64(p.Number), Source: string(p.Source), Member: p.Member, Text: p.Text, Markdown: p.Markdown,
 		Confidence: p.Confidence, LowConfidence: p.LowConfidence, Engine: p.Engine, Aspect: p.Aspect,
 		Lines: convert(p.Lines, func(l Line) *docmeshv1.Line {
 			return &docmeshv1.Line{Text: l.Text, Box: l.Box[:], Confidence: l.Confidence}
 		}),
 		Scans: ScansToWire(p.Scans), Failure: p.Failure.Wire(), Origin: originToWire(p.Origin),
-	}
+	})
 }
 
 func pageFromWire(p *docmeshv1.Page) Page {
@@ -112,6 +120,7 @@ func pageFromWire(p *docmeshv1.Page) Page {
 			return Line{Text: l.GetText(), Box: boxFromWire(l.GetBox()), Confidence: l.GetConfidence()}
 		}),
 		Scans: ScansFromWire(p.GetScans()), Failure: fault.FromWire(p.GetFailure()), Origin: originFromWire(p.GetOrigin()),
+		Unknown: p.ProtoReflect().GetUnknown(),
 	}
 }
 

@@ -67,7 +67,7 @@ func summarise(stages []diagnosis.Stage) []stageSummary {
 		}
 		step, effort, _ := stage.SlowestStep()
 		summary := stageSummary{
-			Stage: stage.Stage, Partitions: len(stage.Flows), Pace: diagnosis.PaceOf(stage.Flows...),
+			Stage: stage.Stage, Partitions: stage.Partitions(), Pace: diagnosis.PaceOf(stage.Flows...),
 			SlowestStep: string(step), StepSeconds: effort.Mean().Seconds(),
 		}
 		if stage.Members != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,6 +26,16 @@ const (
 
 // zeroUnits matches the end of a duration such as 5m0s.
 var zeroUnits = regexp.MustCompile(`(\dh)0m0s$|(\dm)0s$`)
+
+func TestNoTwoSettingsShareAPathOrAVariable(t *testing.T) {
+	var names []string
+	for _, setting := range config.List(new(settings.Default())) {
+		for _, name := range []string{setting.Path, setting.Variable} {
+			assert.False(t, slices.Contains(names, name), name)
+			names = append(names, name)
+		}
+	}
+}
 
 func TestTheReferenceDescribesEverySetting(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))

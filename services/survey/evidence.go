@@ -100,7 +100,7 @@ func (s *survey) watch(ctx context.Context, subscription broker.Subscription) di
 			return activity.Replicas(ctx, s.redis, subscription.Stage, time.Now())
 		})
 		return orNil(ask(ctx, s, diagnosis.Kafka, func(ctx context.Context) (broker.Membership, error) {
-			return s.kafka.Membership(ctx, subscription.Group)
+			return s.kafka.Membership(ctx, subscription)
 		})), replicas
 	}
 	stage.MembersBefore, stage.ReplicasBefore = look()
