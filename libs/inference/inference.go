@@ -1,12 +1,17 @@
 // Package inference is the little that docmesh asks of a neural network runtime.
 package inference
 
+import "fmt"
+
 // Runtime compiles ONNX models.
 type Runtime interface {
 	// Compile prepares a model with one input. The model's bytes are not kept.
 	Compile(model []byte, options Options) (Session, error)
 	// FastIntegers reports whether the runtime runs 8-bit layers faster than float ones.
 	FastIntegers() bool
+	// Batch is the most inputs that are worth giving to one run. A runtime that takes more than
+	// one wants models of one fixed shape with small outputs, and fills their batches itself.
+	Batch() int
 }
 
 // Options tune one session.
@@ -27,6 +32,17 @@ type Session interface {
 type Tensor struct {
 	Shape []int64
 	Data  []float32
+	// Bytes stands in for Data as the input of a model that takes bytes.
+	Bytes []byte
+}
+
+// Check reports whether the values fill the shape.
+func (t Tensor) Check() error {
+	count := len(t.Data) + len(t.Bytes)
+	if count == 0 || count != Size(t.Shape) || len(t.Data) > 0 && len(t.Bytes) > 0 {
+		return fmt.Errorf("run model: %d values do not fill the shape %v", count, t.Shape)
+	}
+	return nil
 }
 
 // Size is the number of elements in a shape.

@@ -59,7 +59,7 @@ type death struct {
 // an error, or it is stopped and the death says why.
 func (p *process) run(ctx context.Context, j *job, memoryLimit int64) (*death, error) {
 	allowed := startTimeout
-	if p.used && j.request.Operation == opParse {
+	if p.used && (j.request.Operation == opParse || j.request.Operation == opServeModels) {
 		allowed = wakeTimeout
 	}
 	p.used, j.member = true, nil

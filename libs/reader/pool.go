@@ -3,6 +3,7 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,8 @@ type Pool struct {
 	mutex sync.Mutex
 	// idle is a stack, so that a light load keeps to few workers.
 	idle []*process
+
+	models modelProcess
 }
 
 // NewPool validates config. It starts no process.
@@ -58,6 +61,7 @@ func (p *Pool) Close() {
 		for _, worker := range p.idle {
 			worker.stop()
 		}
+		p.models.stop()
 	})
 }
 
@@ -83,6 +87,13 @@ func (p *Pool) run(ctx context.Context, j *job) error {
 	defer cancel()
 	defer context.AfterFunc(p.closing, cancel)()
 
+	if j.request.Operation.needsEngine() && p.config.OCR.Shared() {
+		var err error
+		// Every job shares the process, so it must not end with this one.
+		if j.request.Socket, err = p.models.socket(p.closing, p.config); err != nil {
+			return cmp.Or(p.interrupted(ctx), err)
+		}
+	}
 	for worker := p.takeIdle(); ; worker = nil {
 		if err := p.interrupted(ctx); err != nil {
 			p.release(worker)

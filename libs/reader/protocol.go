@@ -25,7 +25,11 @@ const (
 	opCheckParsers
 	opCheckOCR
 	opDraw
+	// opServeModels makes the worker run the OCR models for the others, or asks whether it still can.
+	opServeModels
 )
+
+func (o operation) needsEngine() bool { return o == opRecognise || o == opCheckOCR }
 
 // request is followed by Size bytes of the file, unless it has a Path.
 type request struct {
@@ -34,6 +38,8 @@ type request struct {
 	Name      string
 	Size      int
 	Scans     []document.Scan
+	// Socket is where the OCR models are served, if they are shared.
+	Socket string
 	// Skip lists the members that ended earlier workers.
 	Skip []skipped
 	// Origin and Aspect describe the page to draw.

@@ -62,6 +62,8 @@ type worker struct {
 	openEngine func(engines.Config) (ocr.Engine, error)
 	config     Config
 	engine     ocr.Engine
+	// modelsHealth is set in the model process.
+	modelsHealth func() error
 }
 
 // serve answers requests until the pipes fail.
@@ -76,7 +78,7 @@ func (w *worker) serve() error {
 		if err := w.decoder.Decode(&next); err != nil {
 			return err
 		}
-		outcome := w.prepare(next.Operation)
+		outcome := w.prepare(next)
 		if err := w.send(reply{Kind: accepted}, nil); err != nil {
 			return err
 		}
@@ -98,13 +100,30 @@ func (w *worker) serve() error {
 }
 
 // prepare loads what an operation needs, before any file can be blamed for a crash in doing so.
-func (w *worker) prepare(operation operation) (err error) {
+func (w *worker) prepare(next request) error {
+	operation := next.Operation
 	if operation == opCheckParsers || operation == opCheckOCR {
 		if err := w.registry.Check(); err != nil {
 			return err
 		}
 	}
-	if (operation == opRecognise || operation == opCheckOCR) && w.engine == nil {
+	switch {
+	case operation == opServeModels:
+		return w.serveModels(next.Socket)
+	case operation.needsEngine():
+		return w.loadEngine(next.Socket)
+	default:
+		return nil
+	}
+}
+
+func (w *worker) loadEngine(socket string) (err error) {
+	if w.engine != nil && socket != w.config.OCR.Socket {
+		_ = w.engine.Close() // Its model process is gone.
+		w.engine = nil
+	}
+	if w.engine == nil {
+		w.config.OCR.Socket = socket
 		w.engine, err = w.openEngine(w.config.OCR)
 	}
 	return err

@@ -1,4 +1,4 @@
-// Package onnx reads and rewrites the graph of an ONNX model with one float input.
+// Package onnx reads and rewrites the graph of an ONNX model with one input.
 package onnx
 
 import (
@@ -14,7 +14,9 @@ type Model struct {
 	Input string
 	// InputShape has -1 for each dimension that may vary.
 	InputShape []int64
-	Outputs    []string
+	// ByteInput is true if the input is bytes and not floats.
+	ByteInput bool
+	Outputs   []string
 	// Nodes are in an order in which they can be run.
 	Nodes    []*Node
 	Metadata map[string]string
@@ -55,6 +57,7 @@ func Parse(data []byte) (*Model, error) {
 	for _, entry := range file.all(modelMetadata) {
 		m.Metadata[string(entry.get(entryKey))] = string(entry.get(entryValue))
 	}
+	m.ByteInput = slices.Equal(input.get(valueType).get(typeTensor).ints(typeElement), []int64{typeUint8})
 	for _, dimension := range input.get(valueType).get(typeTensor).get(typeShape).all(shapeDim) {
 		m.InputShape = append(m.InputShape, append(dimension.ints(dimValue), -1)[0])
 	}
@@ -76,10 +79,14 @@ func Parse(data []byte) (*Model, error) {
 // Bytes encodes what the outputs depend on, and leaves the runtime to work out the shapes.
 func (m *Model) Bytes() []byte {
 	needed := map[string]bool{}
-	graph := message{}.withStrings(graphName, "docmesh").with(graphInput, floatValue(m.Input, m.InputShape))
+	element := int64(typeFloat)
+	if m.ByteInput {
+		element = typeUint8
+	}
+	graph := message{}.withStrings(graphName, "docmesh").with(graphInput, value(m.Input, element, m.InputShape))
 	for _, output := range m.Outputs {
 		needed[output] = true
-		graph = graph.with(graphOutput, floatValue(output, nil))
+		graph = graph.with(graphOutput, value(output, typeFloat, nil))
 	}
 	var nodes, constants []message
 	size := 0
@@ -105,8 +112,8 @@ func (m *Model) Bytes() []byte {
 	return slices.Clone(m.header).with(modelGraph, graph)
 }
 
-func floatValue(name string, shape []int64) message {
-	tensor := message{}.withInts(typeElement, typeFloat)
+func value(name string, element int64, shape []int64) message {
+	tensor := message{}.withInts(typeElement, element)
 	if shape != nil {
 		var dimensions message
 		for i, size := range shape {

@@ -3,6 +3,7 @@ package onnx
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"math"
 	"slices"
 )
@@ -37,30 +38,81 @@ func (m *Model) Fingerprint(convolution *Node) string {
 }
 
 // Quantise makes 8-bit each convolution that calibration covers, and returns how many there were.
-// One that pads an input with negative values is left alone, since level 0 would not stand for zero.
 func (m *Model) Quantise(calibration Calibration) (count int) {
-	nodes := m.Nodes
-	m.Nodes = nil
-	for _, node := range nodes {
-		if node.Operator == "Conv" {
-			seen, ok := calibration[m.Fingerprint(node)]
-			if pointwise := slices.Equal(node.Ints("kernel_shape"), []int64{1, 1}); ok && (pointwise || slices.Min(seen.Low) >= 0) {
-				m.quantise(node, seen)
-				count++
-			}
+	known := map[string]levels{}
+	m.Edit(func(node *Node) {
+		if node.Operator != "Conv" {
+			return
 		}
-		m.Nodes = append(m.Nodes, node)
-	}
+		if seen, ok := calibration[m.Fingerprint(node)]; ok {
+			wanted := seen.levels()
+			if !slices.Equal(node.Ints("kernel_shape"), []int64{1, 1}) && slices.Min(seen.Low) < 0 {
+				wanted = seen.centredLevels()
+			}
+			m.quantise(node, seen, m.toLevels(node.Inputs[0], wanted, known))
+			count++
+		}
+	})
 	return count
 }
 
-// quantise maps each input channel onto 0..255, and folds the inverse into the weights and the bias.
-func (m *Model) quantise(node *Node, seen Range) {
+// levels is a value in 8 bits: for each channel, the size of one level and the level that stands for zero.
+type levels struct {
+	name       string
+	step, zero []float32
+	// origin is taken from every level, so that a convolution's padding stands for zero.
+	origin uint8
+}
+
+// toLevels adds the nodes that map each channel of a value onto 0..255. It goes back past the
+// nodes that only move values, so that they move bytes. A value keeps the first levels it was given.
+func (m *Model) toLevels(name string, wanted levels, known map[string]levels) levels {
+	if found, ok := known[name]; ok && found.origin == wanted.origin {
+		return found
+	}
+	prefix := fmt.Sprint(name, "/", wanted.origin, "/")
+	result := levels{name: prefix + "levels", origin: wanted.origin}
+	switch source := *m.Producer(name); {
+	case source.Operator == "Resize":
+		inner := m.toLevels(source.Inputs[0], wanted, known)
+		result.step, result.zero = inner.step, inner.zero
+		source.Inputs, source.Outputs = append([]string{inner.name}, source.Inputs[1:]...), []string{result.name}
+		m.Nodes = append(m.Nodes, &source)
+	case source.Operator == "Concat":
+		// PP-OCR joins only equal numbers of channels.
+		var parts []string
+		size := len(wanted.step) / len(source.Inputs)
+		for i, input := range source.Inputs {
+			part := m.toLevels(input, levels{"", wanted.step[i*size:][:size], wanted.zero[i*size:][:size], wanted.origin}, known)
+			parts, result.step, result.zero = append(parts, part.name), append(result.step, part.step...), append(result.zero, part.zero...)
+		}
+		m.Add("Concat", result.name, parts...).SetInt("axis", 1)
+	default:
+		result.step, result.zero = wanted.step, wanted.zero
+		channels := int64(len(wanted.step))
+		gain := make([]float32, channels)
+		for channel, step := range wanted.step {
+			gain[channel] = 1 / step
+		}
+		one, origin := SetConstant(m, prefix+"one", []float32{1}), SetConstant(m, prefix+"origin", []uint8{wanted.origin})
+		scaled := m.Add("Mul", prefix+"scaled", name, SetConstant(m, prefix+"gain", gain, 1, channels, 1, 1)).Output()
+		if slices.Max(wanted.zero) != 0 {
+			scaled = m.Add("Add", prefix+"shifted", scaled, SetConstant(m, prefix+"zero", wanted.zero, 1, channels, 1, 1)).Output()
+		}
+		m.Add("QuantizeLinear", prefix+"bytes", scaled, one, origin)
+		m.Add("DequantizeLinear", result.name, prefix+"bytes", one, origin)
+	}
+	known[name] = result
+	return result
+}
+
+// quantise gives a convolution 8-bit weights, which with its bias undo the levels of its input.
+func (m *Model) quantise(node *Node, seen Range, input levels) {
 	weights, shape := m.Floats(node.Inputs[1])
 	filters, channels := int(shape[0]), int(shape[1])
 	filterSize := len(weights) / filters
 	taps := filterSize / channels
-	step, zero := seen.steps()
+	step, zero := input.step, input.zero
 	limit := float32(weightLimit)
 	if !seen.signed() {
 		limit = sparseWeightLimit
@@ -87,23 +139,24 @@ func (m *Model) quantise(node *Node, seen Range) {
 			bias[filter] += (weight-rounded*scales[filter])*seen.Mean[channel]/step[channel] - rounded*scales[filter]*zero[channel]
 		}
 	}
-	for channel := range step {
-		step[channel] = 1 / step[channel]
-	}
 
-	name := node.Outputs[0] + "/"
-	one, origin := SetConstant(m, name+"one", []float32{1}), SetConstant(m, name+"origin", []uint8{0})
-	m.Add("Mul", name+"scaled", node.Inputs[0], SetConstant(m, name+"gain", step, 1, shape[1], 1, 1))
-	m.Add("Add", name+"shifted", name+"scaled", SetConstant(m, name+"zero", zero, 1, shape[1], 1, 1))
-	m.Add("QuantizeLinear", name+"bytes", name+"shifted", one, origin)
-	m.Add("DequantizeLinear", name+"input", name+"bytes", one, origin)
-	m.Add("Cast", name+"whole", SetConstant(m, name+"integers", integers, shape...)).SetInt("to", typeFloat)
-	m.Add("Mul", name+"weights", name+"whole", SetConstant(m, name+"scales", scales, shape[0], 1, 1, 1))
-	node.Inputs = []string{name + "input", name + "weights", SetConstant(m, name+"bias", bias, shape[0])}
+	name := node.Output() + "/"
+	whole := m.AddFloats(name+"whole", SetConstant(m, name+"integers", integers, shape...))
+	m.Add("Mul", name+"weights", whole, SetConstant(m, name+"scales", scales, shape[0], 1, 1, 1))
+	node.Inputs = []string{input.name, name + "weights", SetConstant(m, name+"bias", bias, shape[0])}
 }
 
-// steps gives, for each channel, the size of one level and the level that stands for zero.
-func (r Range) steps() (step, zero []float32) {
+// centredLevels have zero in the middle of every channel.
+func (r Range) centredLevels() levels {
+	even := Range{}
+	for channel, high := range r.High {
+		reach := max(high, -r.Low[channel])
+		even.Low, even.High = append(even.Low, -reach), append(even.High, reach)
+	}
+	return levels{step: even.levels().step, zero: make([]float32, len(r.High)), origin: 128}
+}
+
+func (r Range) levels() (result levels) {
 	var widest float64
 	signed := r.signed()
 	for channel, high := range r.High {
@@ -116,10 +169,10 @@ func (r Range) steps() (step, zero []float32) {
 		if signed {
 			low -= (width - seen) / 2
 		}
-		step = append(step, float32(width/255))
-		zero = append(zero, float32(math.Ceil(-low/width*255)))
+		result.step = append(result.step, float32(width/255))
+		result.zero = append(result.zero, float32(math.Ceil(-low/width*255)))
 	}
-	return step, zero
+	return result
 }
 
 func (r Range) signed() bool { return slices.Min(r.Low) < rectified }

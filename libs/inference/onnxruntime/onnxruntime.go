@@ -1,4 +1,4 @@
-// Package onnxruntime runs models on the processor with ONNX Runtime, loaded at run time.
+// Package onnxruntime runs models on the processor or a GPU with ONNX Runtime, loaded at run time.
 package onnxruntime
 
 import (
@@ -14,7 +14,7 @@ import (
 )
 
 // Runtime implements inference.Runtime.
-type Runtime struct{}
+type Runtime struct{ cuda bool }
 
 var load = sync.OnceValue(func() error {
 	path, err := native.Find("lib/libonnxruntime.so")
@@ -28,14 +28,17 @@ var load = sync.OnceValue(func() error {
 	return ort.DisableTelemetry()
 })
 
-// New loads the library, once for the process.
+// New runs models on the processor. It loads the library, once for the process.
 func New() (Runtime, error) { return Runtime{}, load() }
 
 // FastIntegers implements inference.Runtime. ONNX Runtime would fold the 8-bit weights back into floats.
 func (Runtime) FastIntegers() bool { return false }
 
+// Batch implements inference.Runtime.
+func (Runtime) Batch() int { return 1 }
+
 // Compile implements inference.Runtime.
-func (Runtime) Compile(model []byte, options inference.Options) (inference.Session, error) {
+func (r Runtime) Compile(model []byte, options inference.Options) (inference.Session, error) {
 	graph, err := onnx.Parse(model)
 	if err != nil {
 		return nil, err
@@ -49,6 +52,11 @@ func (Runtime) Compile(model []byte, options inference.Options) (inference.Sessi
 	if err := errors.Join(settings.SetIntraOpNumThreads(options.Threads), settings.SetInterOpNumThreads(1),
 		settings.SetCpuMemArena(false), settings.SetMemPattern(false)); err != nil {
 		return nil, fmt.Errorf("compile model: %w", err)
+	}
+	if r.cuda {
+		if err := useCUDA(settings); err != nil {
+			return nil, fmt.Errorf("use CUDA: %w", err)
+		}
 	}
 	compiled, err := ort.NewDynamicAdvancedSessionWithONNXData(model, []string{graph.Input}, graph.Outputs, settings)
 	if err != nil {
@@ -66,7 +74,10 @@ func (s *session) Run(input inference.Tensor) ([]inference.Tensor, error) {
 	if err := s.releaseOutputs(); err != nil {
 		return nil, err
 	}
-	value, err := ort.NewTensor(input.Shape, input.Data)
+	if err := input.Check(); err != nil {
+		return nil, err
+	}
+	value, err := newValue(input)
 	if err != nil {
 		return nil, fmt.Errorf("run model: %w", err)
 	}
@@ -82,6 +93,13 @@ func (s *session) Run(input inference.Tensor) ([]inference.Tensor, error) {
 		tensors[i] = inference.Tensor{Shape: floats.GetShape(), Data: floats.GetData()}
 	}
 	return tensors, nil
+}
+
+func newValue(input inference.Tensor) (ort.Value, error) {
+	if len(input.Bytes) > 0 {
+		return ort.NewTensor(input.Shape, input.Bytes)
+	}
+	return ort.NewTensor(input.Shape, input.Data)
 }
 
 func (s *session) releaseOutputs() (err error) {

@@ -10,7 +10,7 @@
 typedef struct {
   int64_t rank, *dims;
 } ov_shape;
-enum { OV_F32 = 4 };
+enum { OV_F32 = 4, OV_U8 = 16 };
 
 #define FUNCTIONS(F)                                                                            \
   F(const char *, ov_get_last_err_msg, void)                                                    \
@@ -81,9 +81,9 @@ static int describe_output(session *s, size_t index, output *out) {
   return status;
 }
 
-char *bridge_run(session *s, int64_t rank, int64_t *shape, float *data, output *outputs) {
+char *bridge_run(session *s, int64_t rank, int64_t *shape, void *data, bool bytes, output *outputs) {
   void *input;
-  int status = ov_tensor_create_from_host_ptr(OV_F32, (ov_shape){rank, shape}, data, &input);
+  int status = ov_tensor_create_from_host_ptr(bytes ? OV_U8 : OV_F32, (ov_shape){rank, shape}, data, &input);
   if (status) return failure(status);
   status = ov_infer_request_set_input_tensor(s->request, input);
   if (!status) status = ov_infer_request_infer(s->request);

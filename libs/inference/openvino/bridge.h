@@ -1,6 +1,7 @@
 // The few calls of OpenVINO's C API that docmesh makes, found at run time.
 // Each returns NULL, or a message that the caller frees.
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,7 +19,7 @@ typedef struct {
 
 char *bridge_open(const char *library);
 char *bridge_compile(const char *model, size_t size, const char *threads, const char *precision, session *s);
-char *bridge_run(session *s, int64_t rank, int64_t *shape, float *data, output *outputs);
+char *bridge_run(session *s, int64_t rank, int64_t *shape, void *data, bool bytes, output *outputs);
 void bridge_close(session *s);
 // Gives freed memory back to the system.
 void bridge_trim(void);

@@ -49,6 +49,9 @@ func Precision() string {
 // FastIntegers implements inference.Runtime.
 func (Runtime) FastIntegers() bool { return cpu.X86.HasAVX2 }
 
+// Batch implements inference.Runtime.
+func (Runtime) Batch() int { return 1 }
+
 // Compile implements inference.Runtime.
 func (Runtime) Compile(model []byte, options inference.Options) (inference.Session, error) {
 	floats := Precision()
@@ -77,19 +80,22 @@ func (s *session) Run(input inference.Tensor) ([]inference.Tensor, error) {
 	if s.handles.request == nil {
 		return nil, errors.New("run model: the session is closed")
 	}
-	if len(input.Data) == 0 || len(input.Data) != inference.Size(input.Shape) {
-		return nil, fmt.Errorf("run model: %d values do not fill the shape %v", len(input.Data), input.Shape)
+	if err := input.Check(); err != nil {
+		return nil, err
 	}
 	// The request remembers the input's address, but reads it only during this call.
 	outputs := make([]C.output, s.handles.outputs)
-	shape, data := (*C.int64_t)(unsafe.SliceData(input.Shape)), (*C.float)(unsafe.SliceData(input.Data))
-	message := C.bridge_run(s.handles, C.int64_t(len(input.Shape)), shape, data, unsafe.SliceData(outputs))
+	shape, data, bytes := (*C.int64_t)(unsafe.SliceData(input.Shape)), unsafe.Pointer(unsafe.SliceData(input.Data)), len(input.Bytes) > 0
+	if bytes {
+		data = unsafe.Pointer(unsafe.SliceData(input.Bytes))
+	}
+	message := C.bridge_run(s.handles, C.int64_t(len(input.Shape)), shape, data, C.bool(bytes), unsafe.SliceData(outputs))
 	if err := check("run model", message); err != nil {
 		return nil, err
 	}
-	if len(input.Data) > s.largest {
+	if size := inference.Size(input.Shape); size > s.largest {
 		// The buffers that a larger input outgrew would otherwise stay with the process.
-		s.largest = len(input.Data)
+		s.largest = size
 		C.bridge_trim()
 	}
 	tensors := make([]inference.Tensor, len(outputs))

@@ -6,10 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"runtime"
 
-	"github.com/docmesh/docmesh/libs/inference"
-	"github.com/docmesh/docmesh/libs/inference/onnxruntime"
 	"github.com/docmesh/docmesh/libs/inference/openvino"
 	"github.com/docmesh/docmesh/libs/ocr"
 	"github.com/docmesh/docmesh/libs/ocr/models"
@@ -28,18 +25,22 @@ const (
 	Auto        = "auto"
 	OpenVINO    = "openvino"
 	ONNXRuntime = "onnxruntime"
+	CUDA        = "cuda"
 )
 
 // revision is raised by any change to the engines' code that can change their text.
-const revision = 1
+const revision = 2
 
 // Config chooses and tunes the engine.
 type Config struct {
 	Engine    string `yaml:"engine" doc:"OCR engine: ppocr or tesseract."`
-	Runtime   string `yaml:"runtime" doc:"What runs the PP-OCR models: openvino, onnxruntime, or auto for OpenVINO on x86 and ONNX Runtime elsewhere."`
+	Runtime   string `yaml:"runtime" doc:"What runs the PP-OCR models: openvino, onnxruntime, cuda for an NVIDIA GPU, or auto for OpenVINO on x86 and ONNX Runtime elsewhere."`
 	Threads   int    `yaml:"threads" doc:"Threads for each PP-OCR worker. One, with a worker per core, reads the most pages."`
+	Batch     int    `yaml:"batch" doc:"Strips of lines in one run of the recogniser. Above 1, one process runs the models for all workers. 0 means 16 for cuda, and otherwise 1."`
 	ModelsDir string `yaml:"models_dir" env:"DOCMESH_MODELS_DIR" doc:"Folder of the PP-OCR models. Empty means docmesh/models in the user's cache."`
 	Languages string `yaml:"languages" doc:"Tesseract's language data, joined with +."`
+	// Socket is where Serve listens, and where Open finds it.
+	Socket string `yaml:"-"`
 }
 
 // DefaultConfig is PP-OCR on one thread.
@@ -52,8 +53,12 @@ func (c Config) Validate() error {
 	switch {
 	case c.Engine != PPOCR && c.Engine != Tesseract:
 		return fmt.Errorf("ocr.engine is %q: use %s or %s", c.Engine, PPOCR, Tesseract)
-	case c.Runtime != Auto && c.Runtime != OpenVINO && c.Runtime != ONNXRuntime:
-		return fmt.Errorf("ocr.runtime is %q: use %s, %s or %s", c.Runtime, Auto, OpenVINO, ONNXRuntime)
+	case c.Runtime != Auto && c.Runtime != OpenVINO && c.Runtime != ONNXRuntime && c.Runtime != CUDA:
+		return fmt.Errorf("ocr.runtime is %q: use %s, %s, %s or %s", c.Runtime, Auto, OpenVINO, ONNXRuntime, CUDA)
+	case c.Runtime == CUDA && c.Engine != PPOCR:
+		return fmt.Errorf("ocr.runtime is %s, which %s cannot use: set ocr.engine to %s", CUDA, c.Engine, PPOCR)
+	case c.Batch < 0 || c.Batch > mostBatch || c.Runtime == CUDA && c.Batch == 1:
+		return fmt.Errorf("ocr.batch is %d: use 0, or 2 to %d; 1 is for the processor alone", c.Batch, mostBatch)
 	case c.Threads < 1:
 		return fmt.Errorf("ocr.threads is %d: use 1 or more", c.Threads)
 	}
@@ -62,18 +67,7 @@ func (c Config) Validate() error {
 
 func (c Config) modelsDir() string { return cmp.Or(c.ModelsDir, models.DefaultDir()) }
 
-func (c Config) runtime() string {
-	switch {
-	case c.Runtime != Auto:
-		return c.Runtime
-	case runtime.GOARCH == "amd64":
-		return OpenVINO
-	default:
-		return ONNXRuntime
-	}
-}
-
-// Open starts the configured engine, and never another in its place.
+// Open starts the configured engine, and never another in its place. Shared settings need Serve first.
 func Open(config Config) (ocr.Engine, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
@@ -85,12 +79,7 @@ func Open(config Config) (ocr.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	var backend inference.Runtime
-	if config.runtime() == OpenVINO {
-		backend, err = openvino.New()
-	} else {
-		backend, err = onnxruntime.New()
-	}
+	backend, err := config.backend()
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +102,7 @@ func Version(config Config) (string, error) {
 		return "", err
 	}
 	sum := sha256.New()
-	fmt.Fprintln(sum, revision, report.Runtime)
+	fmt.Fprintln(sum, revision, report.Runtime, config.batch())
 	for _, file := range report.Files {
 		fmt.Fprintln(sum, file.SHA256)
 	}

@@ -38,9 +38,12 @@ func TestOpenNeverFallsBack(t *testing.T) {
 
 func TestBadSettingsAreNamed(t *testing.T) {
 	for want, change := range map[string]func(*engines.Config){
-		`engine is "paddle"`: func(c *engines.Config) { c.Engine = "paddle" },
-		`runtime is "tpu"`:   func(c *engines.Config) { c.Runtime = "tpu" },
-		"threads is 0":       func(c *engines.Config) { c.Threads = 0 },
+		`engine is "paddle"`:   func(c *engines.Config) { c.Engine = "paddle" },
+		`runtime is "tpu"`:     func(c *engines.Config) { c.Runtime = "tpu" },
+		"batch is -1":          func(c *engines.Config) { c.Batch = -1 },
+		"batch is 1":           func(c *engines.Config) { c.Runtime, c.Batch = engines.CUDA, 1 },
+		"tesseract cannot use": func(c *engines.Config) { c.Runtime, c.Engine = engines.CUDA, engines.Tesseract },
+		"threads is 0":         func(c *engines.Config) { c.Threads = 0 },
 	} {
 		_, err := engines.Open(with(change))
 		assert.ErrorContains(t, err, want)
@@ -68,6 +71,7 @@ func TestVersionFollowsWhatCanChangeTheText(t *testing.T) {
 		folder("a"), folder("b"),
 		func(c *engines.Config) { c.Runtime = engines.OpenVINO },
 		func(c *engines.Config) { c.Runtime = engines.ONNXRuntime },
+		func(c *engines.Config) { c.Runtime = engines.CUDA },
 		func(c *engines.Config) { c.Engine = engines.Tesseract },
 		func(c *engines.Config) { c.Engine, c.Languages = engines.Tesseract, "eng" },
 	} {

@@ -41,7 +41,7 @@ func TestCalibrationCoversTheHeavyLayers(t *testing.T) {
 	layers, err := g.quantise()
 
 	require.NoError(t, err)
-	require.Equal(t, heavy-1, layers, "one layer pads a signed input, and stays in floats")
+	require.Equal(t, heavy, layers)
 	require.Greater(t, layers, 30)
 }
 
@@ -59,7 +59,7 @@ func heavyLayers(model *onnx.Model) (layers []*onnx.Node) {
 	tiny := 0
 	for _, node := range model.Nodes {
 		switch {
-		case node.Operator == "GlobalAveragePool" || node.Operator == "ReduceMean" && len(node.Ints("axes")) == 2:
+		case isGlobalMean(node):
 			tiny = 2
 		case node.Operator != "Conv":
 		case tiny > 0:
@@ -80,10 +80,10 @@ func calibrate(t *testing.T) []byte {
 	for range 20 {
 		page, lines := randomPage(t, random, g.classes)
 		side := 32 * (8 + random.IntN(12))
-		detector(detectorInput.tensor(nil, page.Sample(page.Bounds(), side, side)))
+		detector(alone(page.Sample(page.Bounds(), side, side)))
 		for _, line := range lines {
 			height := []int{quickHeight, carefulHeight}[random.IntN(2)]
-			body(recogniserInput.tensor(nil, cut{Region: line, stretch: 0.7 + 0.7*random.Float64()}.draw(page, height)))
+			body(alone(cut{Region: line, stretch: 0.7 + 0.7*random.Float64()}.draw(page, height)))
 		}
 	}
 	for _, seen := range calibration {
@@ -98,6 +98,14 @@ func calibrate(t *testing.T) []byte {
 	data, err := json.Marshal(calibration)
 	require.NoError(t, err)
 	return append(bytes.ReplaceAll(data, []byte("},"), []byte("},\n")), '\n')
+}
+
+// alone is a batch of one picture.
+func alone(picture *raster.Raster) inference.Tensor {
+	var c canvas
+	c.reset(1, picture.Width, picture.Height)
+	c.paste(0, 0, picture, 0, picture.Width, 1)
+	return c.tensor()
 }
 
 // observe returns a function that runs model and widens calibration by what its heavy layers are given.

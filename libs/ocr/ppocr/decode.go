@@ -2,6 +2,7 @@ package ppocr
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -37,6 +38,8 @@ type reading struct {
 	confidence, weakest float64
 	// symbols counts the characters and the spaces, and steps the places that there were for them.
 	symbols, steps int
+	// shakyNumber is true if a number may have lost a digit or its point.
+	shakyNumber bool
 }
 
 // density near 1 means that there was no room for every character.
@@ -51,7 +54,7 @@ type character struct {
 // decode collapses repeats and drops blanks.
 func decode(steps []step, classes []string) reading {
 	var text strings.Builder
-	result := reading{weakest: 1, steps: len(steps)}
+	result := reading{weakest: 1, steps: len(steps), shakyNumber: hasShakyNumber(steps, classes)}
 	for end := 0; end < len(steps); {
 		start, class, probability := end, steps[end].class, 0.0
 		for ; end < len(steps) && steps[end].class == class; end++ {
@@ -74,6 +77,40 @@ func decode(steps []step, classes []string) reading {
 	result.text = ocr.JoinWords(strings.Fields(text.String()))
 	result.confidence /= float64(max(len(result.characters), 1))
 	return result
+}
+
+// hasShakyNumber looks for the two slips that leave a reading confident. Equal digits need a
+// blank step between them, so they run together where a digit has no more than two steps.
+// And a faint decimal point shows only as a doubt about a step between two digits.
+func hasShakyNumber(steps []step, classes []string) bool {
+	const (
+		// Digits this many steps apart may be of one number.
+		reach = 5
+		sure  = 0.8
+	)
+	// The last digit was at step last, and ended a run of tight digits with or without a repeat.
+	last, tight, repeat := -reach-1, 0, false
+	for i, here := range steps {
+		if text := classes[here.class]; len(text) != 1 || text[0] < '0' || text[0] > '9' {
+			continue
+		}
+		apart := i - last
+		same := apart <= reach && steps[last].class == here.class
+		switch {
+		case apart <= reach && !same && slices.ContainsFunc(steps[last+1:i], func(between step) bool { return between.probability < sure }):
+			return true
+		case apart > 2:
+			tight, repeat = 1, false
+		case same && apart == 1:
+			repeat = true
+		default:
+			tight, repeat = tight+1, repeat || same
+		}
+		if last = i; repeat && tight >= 3 {
+			return true
+		}
+	}
+	return false
 }
 
 // merit prefers, of two readings of the same print, the one with more that is sure.

@@ -29,13 +29,12 @@ const (
 	keepLevel = 0.45
 )
 
-// The detector's normalisation, for blue, green and red.
-var detectorInput = newNormaliser([3]float32{0.485, 0.456, 0.406}, [3]float32{0.229, 0.224, 0.225})
-
 // detector finds the cores of text lines: strips about half as thick as the print.
 type detector struct {
 	session inference.Session
-	input   []float32
+	// fixed is true if it takes only tiles of the largest size.
+	fixed  bool
+	canvas canvas
 }
 
 // core is the middle strip of one line, as points of the page.
@@ -63,6 +62,9 @@ func (d *detector) detect(ctx context.Context, page *raster.Raster, ink raster.I
 		for _, columns := range across.tiles {
 			if err := ctx.Err(); err != nil {
 				return nil, err
+			}
+			if d.fixed {
+				columns.size, rows.size = tileSide, tileSide
 			}
 			tile := raster.Region{
 				Centre: at(float64(columns.start)+float64(columns.size)/2, float64(rows.start)+float64(rows.size)/2),
@@ -100,9 +102,9 @@ func (d *detector) fill(likelihood []byte, stride int, tile *raster.Raster, colu
 	if tile.Flat() {
 		return nil
 	}
-	input := detectorInput.tensor(d.input, tile)
-	d.input = input.Data
-	outputs, err := d.session.Run(input)
+	d.canvas.reset(1, tile.Width, tile.Height)
+	d.canvas.paste(0, 0, tile, 0, tile.Width, 0)
+	outputs, err := d.session.Run(d.canvas.tensor())
 	if err != nil {
 		return fmt.Errorf("detect lines: %w", err)
 	}

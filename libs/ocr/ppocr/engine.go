@@ -12,6 +12,7 @@ import (
 
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/inference"
+	"github.com/docmesh/docmesh/libs/inference/onnx"
 	"github.com/docmesh/docmesh/libs/ocr"
 	"github.com/docmesh/docmesh/libs/ocr/models"
 	"github.com/docmesh/docmesh/libs/ocr/raster"
@@ -47,14 +48,31 @@ func (e *Engine) compile(runtime inference.Runtime, set *models.Set, options inf
 		// The levels of an 8-bit layer would not survive narrow floats around it.
 		mixed.Exact = layers > 0
 	}
-	e.recogniser.classes, e.recogniser.shortlist = g.classes, g.shortlist
-	if e.detector.session, err = runtime.Compile(g.detector.Bytes(), mixed); err != nil {
+	if err := isolatePieces(g.body); err != nil {
 		return err
 	}
-	if e.recogniser.body, err = runtime.Compile(g.body.Bytes(), mixed); err != nil {
+	compile := func(session *inference.Session, model *onnx.Model, options inference.Options, shape ...int64) {
+		if err == nil {
+			copy(model.InputShape, shape)
+			*session, err = runtime.Compile(model.Bytes(), options)
+		}
+	}
+	r := &e.recogniser
+	r.classes, r.batch = g.classes, runtime.Batch()
+	if e.detector.fixed = r.batch > 1; e.detector.fixed {
+		g.pickInBody()
+		// A page has far fewer tiles and second looks than it has strips.
+		compile(&e.detector.session, g.detector, mixed, int64(max(r.batch/8, 1)), tileSide, tileSide)
+		compile(&r.careful, g.body, mixed, int64(max(r.batch/4, 1)), carefulHeight, stripWidth)
+		compile(&r.quick, g.body, mixed, int64(r.batch), quickHeight, stripWidth)
 		return err
 	}
-	e.recogniser.head, err = runtime.Compile(g.head.Bytes(), options)
+	var head *onnx.Model
+	head, r.shortlist = g.splitHead()
+	compile(&r.head, head, options)
+	compile(&e.detector.session, g.detector, mixed, 1)
+	compile(&r.careful, g.body, mixed, 1)
+	compile(&r.quick, g.body, mixed, 1, quickHeight, stripWidth)
 	return err
 }
 
@@ -63,7 +81,7 @@ func (e *Engine) Name() string { return models.Name }
 
 // Close implements ocr.Engine.
 func (e *Engine) Close() (err error) {
-	for _, session := range []inference.Session{e.detector.session, e.recogniser.body, e.recogniser.head} {
+	for _, session := range []inference.Session{e.detector.session, e.recogniser.quick, e.recogniser.careful, e.recogniser.head} {
 		if session != nil {
 			err = errors.Join(err, session.Close())
 		}
@@ -85,7 +103,7 @@ func (e *Engine) Recognise(ctx context.Context, picture image.Image) (ocr.Result
 	}
 	angle := mainAxis(cores)
 	lines := s.lines(cores, angle)
-	quarters, sample, err := s.orient(ctx, lines, angle)
+	quarters, err := s.orient(ctx, lines, angle)
 	if err != nil {
 		return ocr.Result{}, err
 	}
@@ -93,7 +111,7 @@ func (e *Engine) Recognise(ctx context.Context, picture image.Image) (ocr.Result
 		angle += float64(quarters) * math.Pi / 2
 		lines = s.lines(cores, angle)
 	}
-	if err := s.glance(ctx, lines, fittingStretch(sample)); err != nil {
+	if err := s.glance(ctx, lines); err != nil {
 		return ocr.Result{}, err
 	}
 	if err := s.review(ctx, lines); err != nil {

@@ -12,6 +12,8 @@ type line struct {
 	// detectedHeight has more margin than Height, and does not depend on which letters there are.
 	detectedHeight float64
 	gaps           []gap
+	// strokes is how many its busiest row crosses in a stretch of print as long as the line is high.
+	strokes float64
 	// sealed is true where red ink lies over dark print.
 	sealed  bool
 	reading *reading
@@ -30,8 +32,9 @@ const (
 	longLine = 3
 	// padding is kept above and below the print, as a share of its height.
 	padding = 0.12
-	// leastGap, in line heights, is about a space.
+	// leastGap, in line heights, is about a space, and no space is wider than wordGap.
 	leastGap = 0.2
+	wordGap  = 0.5
 )
 
 // measure fits a detected region to its print. The detector's heights are rough, and any
@@ -43,9 +46,6 @@ func measure(page *raster.Raster, region raster.Region) *line {
 	picture := page.Sample(wider, max(int(wider.Width/pixel), 1), measuredRows)
 	red, dark := picture.RedShare()
 	result := &line{Region: region, detectedHeight: region.Height, sealed: red > 0.01 && dark > 0.01}
-	if region.Width < longLine*region.Height {
-		return result
-	}
 	picture = picture.Grey()
 	isInk := picture.InkLevels()
 
@@ -60,7 +60,9 @@ func measure(page *raster.Raster, region raster.Region) *line {
 			previous = isInk[level]
 		}
 	}
-	if slices.Max(strokes) == 0 {
+	busiest := float64(slices.Max(strokes))
+	if busiest == 0 || region.Width < longLine*region.Height {
+		result.strokes = busiest * region.Height / region.Width
 		return result
 	}
 	const half = measuredRows / 2
@@ -85,6 +87,11 @@ func measure(page *raster.Raster, region raster.Region) *line {
 		}
 		last = x
 	}
+	printed := region.Width / result.Height
+	for _, found := range result.gaps {
+		printed -= max(found.width()/result.Height-wordGap, 0)
+	}
+	result.strokes = busiest / printed
 	return result
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// The longest sampledLines are read to learn which way up the page is, and how dense its print.
+	// The longest sampledLines are read to learn which way up the page is.
 	sampledLines = 4
 	// convincing is the confidence at which no other way up is tried.
 	convincing = 0.95
@@ -20,9 +20,8 @@ const (
 )
 
 // orient finds how many quarter turns clockwise from lines, as they lie, the upright page's
-// rows run. It also returns its sample's readings, and leaves them with their lines if they
-// need neither turn nor stretch.
-func (s *scan) orient(ctx context.Context, lines []*line, axis float64) (quarters int, readings []reading, err error) {
+// rows run. If they need no turn, the lines of its sample keep their readings.
+func (s *scan) orient(ctx context.Context, lines []*line, axis float64) (quarters int, err error) {
 	sample := slices.DeleteFunc(slices.Clone(lines), (*line).isTall)
 	slices.SortStableFunc(sample, func(a, b *line) int { return cmp.Compare(b.Width/b.Height, a.Width/a.Height) })
 	// The very longest are often dotted rules.
@@ -30,15 +29,17 @@ func (s *scan) orient(ctx context.Context, lines []*line, axis float64) (quarter
 	sample = sample[:min(len(sample), sampledLines)]
 
 	var cuts []cut
+	var readings []reading
 	best := -1.0
 	for _, turn := range []int{0, 2} {
 		var trial []cut
 		for _, l := range sample {
-			trial = append(trial, cut{Region: l.Turned(turn), stretch: 1})
+			first := l.firstCut()
+			trial = append(trial, cut{Region: first.Turned(turn), stretch: first.stretch})
 		}
 		read, err := s.recogniser.read(ctx, s.page, trial, quickHeight)
 		if err != nil {
-			return 0, nil, err
+			return 0, err
 		}
 		var confidence, merit float64
 		for _, r := range read {
@@ -56,18 +57,18 @@ func (s *scan) orient(ctx context.Context, lines []*line, axis float64) (quarter
 	if quarters != 0 || math.Abs(axis) > math.Pi/4 {
 		columns, err := s.inColumns(ctx, cuts, readings)
 		if err != nil {
-			return 0, nil, err
+			return 0, err
 		}
 		if columns {
 			quarters--
 		}
 	}
-	if quarters == 0 && fittingStretch(readings) < 1.1 {
+	if quarters == 0 {
 		for i, l := range sample {
 			l.reading = &readings[i]
 		}
 	}
-	return quarters, readings, nil
+	return quarters, nil
 }
 
 // inColumns tells a page set in columns from one of rows that lies on its side. The model reads

@@ -12,14 +12,20 @@ const (
 	// stepWidth columns of a line give one step of the reading.
 	stepWidth = 8
 
+	// A first look gives each stroke strokeColumns columns, which suits letters and Chinese alike,
+	// within the stretches that the model reads well.
+	strokeColumns = 10
+	minStretch    = 0.8
+	maxStretch    = 1.6
+
 	// A reading is in doubt if a character is less likely than doubtful, or it is denser than crowded.
 	doubtful = 0.6
 	crowded  = 0.7
-	// Lines are stretched or squeezed towards quickDensity, and for a second look to carefulDensity.
-	quickDensity   = 0.56
+	// A second look is stretched towards carefulDensity, or for a shaky number by roomier.
 	carefulDensity = 0.42
-	minStretch     = 0.8
-	maxStretch     = 1.6
+	roomier        = 1.35
+	// laterLook is the benefit of the doubt that a second look has over the first.
+	laterLook = 1.02
 
 	// A line less confident than legible is taken for a picture or a smudge.
 	legible = 0.5
@@ -30,27 +36,43 @@ const (
 func (l *line) isTall() bool { return l.Height >= tall*l.Width }
 
 // firstCut takes a tall line for a column of characters, which the model reads lying on its side.
-func (l *line) firstCut(stretch float64) cut {
+func (l *line) firstCut() cut {
 	if l.isTall() {
 		return cut{Region: l.Turned(1), stretch: 1}
 	}
-	if l.Width < longLine*l.Height {
-		stretch = max(stretch, 1)
+	least := minStretch
+	if l.Width < longLine*l.Height || l.strokes == 0 {
+		least = 1
 	}
-	return cut{Region: l.Region, stretch: stretch}
+	return cut{Region: l.Region, stretch: min(max(strokeColumns*l.strokes/quickHeight, least), maxStretch)}
 }
 
-// secondCuts are the other ways of drawing a line that are worth their cost, given its first reading.
-func (l *line) secondCuts() (cuts []cut) {
-	read := l.reading
-	doubted := len(read.characters) == 0 || read.weakest < doubtful || read.density() > crowded
-	again := l.firstCut(1)
+func (l *line) doubted() bool {
+	return len(l.reading.characters) == 0 || l.reading.weakest < doubtful || l.reading.density() > crowded
+}
+
+// widerCuts give a number more room, if nothing else about its line is in doubt.
+func (l *line) widerCuts() []cut {
+	if !l.reading.shakyNumber || l.doubted() {
+		return nil
+	}
+	wider := l.firstCut()
+	wider.stretch *= roomier
+	return []cut{wider}
+}
+
+// carefulCuts are the other ways of drawing a line that are worth their cost, given its first reading.
+func (l *line) carefulCuts() (cuts []cut) {
+	read, again := l.reading, l.firstCut()
 	if !l.isTall() {
 		again.Height = max(l.Height, (l.Height+l.detectedHeight)/2)
 	}
 	natural := again.Width / again.Height * carefulHeight
-	again.stretch = max(float64(read.symbols*stepWidth)/carefulDensity/natural, 0.8)
-	if doubted {
+	again.stretch = max(float64(read.symbols*stepWidth)/carefulDensity/natural, minStretch)
+	if read.shakyNumber {
+		again.stretch = max(again.stretch, 1)
+	}
+	if l.doubted() {
 		cuts = append(cuts, again)
 	}
 	if l.sealed {
@@ -64,45 +86,37 @@ func (l *line) secondCuts() (cuts []cut) {
 }
 
 // glance gives a first reading to each line that has none.
-func (s *scan) glance(ctx context.Context, lines []*line, stretch float64) error {
-	var cuts []cut
-	var owners []*line
-	for _, l := range lines {
-		if l.reading == nil {
-			cuts, owners = append(cuts, l.firstCut(stretch)), append(owners, l)
+func (s *scan) glance(ctx context.Context, lines []*line) error {
+	return s.improve(ctx, lines, quickHeight, func(l *line) []cut {
+		if l.reading != nil {
+			return nil
 		}
-	}
-	return s.improve(ctx, cuts, owners, quickHeight)
+		return []cut{l.firstCut()}
+	})
 }
 
 // review takes a second look at the lines in doubt.
 func (s *scan) review(ctx context.Context, lines []*line) error {
+	if err := s.improve(ctx, lines, quickHeight, (*line).widerCuts); err != nil {
+		return err
+	}
+	return s.improve(ctx, lines, carefulHeight, (*line).carefulCuts)
+}
+
+// improve reads the cuts of each line, and gives the line a reading unless it has a better one.
+func (s *scan) improve(ctx context.Context, lines []*line, height int, cutsOf func(*line) []cut) error {
 	var cuts []cut
 	var owners []*line
 	for _, l := range lines {
-		for _, second := range l.secondCuts() {
-			cuts, owners = append(cuts, second), append(owners, l)
+		for _, c := range cutsOf(l) {
+			cuts, owners = append(cuts, c), append(owners, l)
 		}
 	}
-	return s.improve(ctx, cuts, owners, carefulHeight)
-}
-
-// improve reads each cut, and gives the reading to its owner unless that has a better one.
-func (s *scan) improve(ctx context.Context, cuts []cut, owners []*line, height int) error {
 	readings, err := s.recogniser.read(ctx, s.page, cuts, height)
 	for i := range readings {
-		if l := owners[i]; l.reading == nil || readings[i].merit() > l.reading.merit() {
+		if l := owners[i]; l.reading == nil || readings[i].merit()*laterLook > l.reading.merit() {
 			l.reading = &readings[i]
 		}
 	}
 	return err
-}
-
-// fittingStretch is the stretch at which lines like those read would have room for their characters and no more.
-func fittingStretch(readings []reading) float64 {
-	density := 0.0
-	for _, read := range readings {
-		density += read.density() / float64(len(readings))
-	}
-	return min(max(density/quickDensity, minStretch), maxStretch)
 }

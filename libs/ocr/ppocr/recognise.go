@@ -1,23 +1,25 @@
 package ppocr
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/docmesh/docmesh/libs/inference"
 	"github.com/docmesh/docmesh/libs/ocr/raster"
 )
 
-var recogniserInput = newNormaliser([3]float32{0.5, 0.5, 0.5}, [3]float32{0.5, 0.5, 0.5})
-
 // recogniser reads lines.
 type recogniser struct {
-	body, head inference.Session
-	classes    []string
-	shortlist  shortlist
-	input      []float32
+	// quick reads whole strips of quickHeight rows, and careful the others.
+	quick, careful inference.Session
+	// head is nil where the two give the likeliest class of each step themselves.
+	head      inference.Session
+	batch     int
+	classes   []string
+	shortlist shortlist
+	canvas    canvas
 }
 
 // cut says how to draw one line for the recogniser.
@@ -28,20 +30,10 @@ type cut struct {
 	withoutRed bool
 }
 
-// columns is the width at which the cut is drawn. There are few widths, and fewer for the rare
-// second looks, because a runtime keeps about 3 MB of kernels for every shape that it meets.
+// columns is the width at which the cut is drawn.
 func (c cut) columns(height int) int {
-	const grain = 16
-	parts := 6
-	if height == carefulHeight {
-		parts = 4
-	}
-	wanted := c.Width / c.Height * float64(height) * c.stretch
-	width := 2 * grain
-	for float64(width) < 0.94*wanted {
-		width += max(width/parts/grain, 1) * grain
-	}
-	return width
+	const leastSteps = 4
+	return max(int(math.Round(c.Width/c.Height*float64(height)*c.stretch/stepWidth)), leastSteps) * stepWidth
 }
 
 func (c cut) draw(page *raster.Raster, height int) *raster.Raster {
@@ -54,39 +46,87 @@ func (c cut) draw(page *raster.Raster, height int) *raster.Raster {
 	return picture
 }
 
-// read gives a reading for each cut, drawn height rows high. Each line is a batch of its own:
-// laid end to end, lines change each other's readings.
+// read gives a reading for each cut, drawn height rows high.
 func (r *recogniser) read(ctx context.Context, page *raster.Raster, cuts []cut, height int) ([]reading, error) {
-	// A change of shape costs the runtime as much as a short line, so equal widths go together.
-	order := make([]int, len(cuts))
-	for i := range order {
-		order[i] = i
+	widths := make([]int, len(cuts))
+	for i, c := range cuts {
+		widths[i] = c.columns(height)
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(cuts[b].columns(height), cuts[a].columns(height)) })
-	steps := make([][]step, len(cuts))
+	strips := pack(widths, 2*height)
+	// A line's picture is kept only until its last piece is on a strip.
+	pictures := make([]*raster.Raster, len(cuts))
+	var steps [][]step
 	var waiting queue
-	for n, i := range order {
+	for batch := range slices.Chunk(strips, r.batch) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		input := recogniserInput.tensor(r.input, cuts[i].draw(page, height))
-		r.input = input.Data
-		outputs, err := r.body.Run(input)
-		if err != nil {
-			return nil, fmt.Errorf("recognise line: %w", err)
-		}
-		steps[i] = r.shortlist.settle(outputs[0], outputs[1], &waiting)
-		for len(waiting.steps) >= headBatch || len(waiting.steps) > 0 && n == len(order)-1 {
-			if err := r.classify(&waiting); err != nil {
-				return nil, err
+		session, width := r.sessionFor(batch[0], height)
+		r.canvas.reset(len(batch), width, height)
+		for index, strip := range batch {
+			for number, p := range strip {
+				if p.from == 0 {
+					pictures[p.line] = cuts[p.line].draw(page, height)
+				}
+				if r.canvas.paste(index, p.at, pictures[p.line], p.from, p.to, byte(number+1)); p.to == widths[p.line] {
+					pictures[p.line] = nil
+				}
 			}
 		}
+		outputs, err := session.Run(r.canvas.tensor())
+		if err != nil {
+			return nil, fmt.Errorf("recognise lines: %w", err)
+		}
+		for index, strip := range batch {
+			for _, p := range strip {
+				steps = append(steps, r.steps(outputs, (index*width+p.at)/stepWidth, p.width()/stepWidth, &waiting))
+			}
+		}
+		if err := r.classify(&waiting, headBatch); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.classify(&waiting, 1); err != nil {
+		return nil, err
+	}
+
+	lines := make([][]step, len(cuts))
+	for i, p := range slices.Concat(strips...) {
+		lines[p.line] = splice(lines[p.line], steps[i], p.from/stepWidth)
 	}
 	readings := make([]reading, len(cuts))
 	for i := range readings {
-		readings[i] = decode(steps[i], r.classes)
+		readings[i] = decode(lines[i], r.classes)
 	}
 	return readings, nil
+}
+
+// sessionFor shortens a strip that is far from full, where the runtime allows.
+func (r *recogniser) sessionFor(strip []piece, height int) (session inference.Session, width int) {
+	grain, last := stripWidth/4, strip[len(strip)-1]
+	if width = (last.at + last.width() + grain - 1) / grain * grain; r.batch > 1 {
+		width = stripWidth
+	}
+	if height == quickHeight && width == stripWidth {
+		return r.quick, width
+	}
+	return r.careful, width
+}
+
+// steps takes count steps from a run's outputs. Those that it queues are not final until they are classified.
+func (r *recogniser) steps(outputs []inference.Tensor, first, count int, waiting *queue) []step {
+	part := func(output inference.Tensor) []float32 {
+		size := int(output.Shape[2])
+		return output.Data[first*size:][:count*size]
+	}
+	if r.head != nil {
+		return r.shortlist.settle(part(outputs[0]), part(outputs[1]), waiting)
+	}
+	steps, classes, probabilities := make([]step, count), part(outputs[0]), part(outputs[1])
+	for i := range steps {
+		steps[i] = step{int(classes[i]), probabilities[i]}
+	}
+	return steps
 }
 
 // headBatch steps share one pass over the head's 9 MB of weights.
@@ -98,16 +138,22 @@ type queue struct {
 	features []float32
 }
 
-// classify scores all classes for the first batch of the queue, and takes it off.
-func (r *recogniser) classify(waiting *queue) error {
-	count, size := min(len(waiting.steps), headBatch), len(waiting.features)/len(waiting.steps)
-	outputs, err := r.head.Run(inference.Tensor{Shape: []int64{int64(count), int64(size)}, Data: waiting.features[:count*size]})
-	if err != nil {
-		return fmt.Errorf("classify characters: %w", err)
+// classify scores all classes for the steps of the queue, until fewer than least are left.
+func (r *recogniser) classify(waiting *queue, least int) error {
+	for len(waiting.steps) >= least {
+		count, size := min(len(waiting.steps), headBatch), len(waiting.features)/len(waiting.steps)
+		// The last batch is padded to one of a few shapes.
+		const grain = headBatch / 4
+		rows := (count + grain - 1) / grain * grain
+		padded := append(waiting.features, make([]float32, (rows-count)*size)...)
+		outputs, err := r.head.Run(inference.Tensor{Shape: []int64{int64(rows), int64(size)}, Data: padded[:rows*size]})
+		if err != nil {
+			return fmt.Errorf("classify characters: %w", err)
+		}
+		for i, open := range waiting.steps[:count] {
+			*open = likeliest(outputs[0].Data[i*len(r.classes):][:len(r.classes)])
+		}
+		waiting.steps, waiting.features = waiting.steps[count:], waiting.features[count*size:]
 	}
-	for i, open := range waiting.steps[:count] {
-		*open = likeliest(outputs[0].Data[i*len(r.classes):][:len(r.classes)])
-	}
-	waiting.steps, waiting.features = waiting.steps[count:], waiting.features[count*size:]
 	return nil
 }

@@ -41,7 +41,7 @@ func (s *scan) rescue(ctx context.Context, glyphs []image.Rectangle, found []*li
 		lines = append(lines, measure(s.page, region))
 	}
 	lines = split(lines)
-	if err := s.glance(ctx, lines, 1); err != nil {
+	if err := s.glance(ctx, lines); err != nil {
 		return nil, err
 	}
 	lines = slices.DeleteFunc(lines, func(l *line) bool { return l.reading.confidence < rescued || len(l.reading.characters) < 2 })

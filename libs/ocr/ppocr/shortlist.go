@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/docmesh/docmesh/libs/inference"
 )
 
 // shortlist settles most steps from about a thousand classes: the blank, alphabets, digits and
@@ -62,13 +60,13 @@ func newShortlist(classes []string, matrix, bias []float32) (list shortlist, sho
 }
 
 // settle gives each step its best class of the shortlist, and queues the steps that need all classes.
-func (l shortlist) settle(features, scores inference.Tensor, open *queue) []step {
-	count := len(scores.Data) / len(l.classes)
-	size := len(features.Data) / count
+func (l shortlist) settle(features, scores []float32, open *queue) []step {
+	count := len(scores) / len(l.classes)
+	size := len(features) / count
 	steps := make([]step, count)
 	standing := make([]float64, count)
 	for i := range steps {
-		row := scores.Data[i*len(l.classes):][:len(l.classes)]
+		row := scores[i*len(l.classes):][:len(l.classes)]
 		best := 0
 		for n, score := range row {
 			if score > row[best] {
@@ -81,7 +79,7 @@ func (l shortlist) settle(features, scores inference.Tensor, open *queue) []step
 				total += math.Exp(float64(behind))
 			}
 		}
-		for _, feature := range features.Data[i*size:][:size] {
+		for _, feature := range features[i*size:][:size] {
 			squares += float64(feature * feature)
 		}
 		steps[i] = step{l.classes[best], float32(1 / total)}
@@ -93,7 +91,7 @@ func (l shortlist) settle(features, scores inference.Tensor, open *queue) []step
 	}
 	for i := range steps {
 		if standing[i] < needed {
-			open.steps, open.features = append(open.steps, &steps[i]), append(open.features, features.Data[i*size:][:size]...)
+			open.steps, open.features = append(open.steps, &steps[i]), append(open.features, features[i*size:][:size]...)
 		}
 	}
 	return steps

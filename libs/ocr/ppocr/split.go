@@ -36,7 +36,7 @@ func split(lines []*line) (parts []*line) {
 }
 
 func (l *line) part(from, to float64) *line {
-	return &line{Region: l.Slice(from, to), detectedHeight: l.detectedHeight, sealed: l.sealed}
+	return &line{Region: l.Slice(from, to), detectedHeight: l.detectedHeight, strokes: l.strokes, sealed: l.sealed}
 }
 
 func partings(l *line, lines []*line) (chosen []gap) {
