@@ -20,7 +20,7 @@ import (
 func withRuntime(runtime string) func(*Config) {
 	return func(c *Config) {
 		c.Workers, c.MemoryBytes, c.OCR = 2, DefaultConfig().MemoryBytes, engines.DefaultConfig()
-		c.OCR.Runtime, c.OCR.Batch, c.OCR.ModelsDir = runtime, 2, ocrtest.ModelsDir()
+		c.OCR.Runtime, c.OCR.LineBatch, c.OCR.ModelsDir = runtime, 2, ocrtest.ModelsDir()
 	}
 }
 

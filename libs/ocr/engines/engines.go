@@ -36,7 +36,7 @@ type Config struct {
 	Engine    string `yaml:"engine" doc:"OCR engine: ppocr or tesseract."`
 	Runtime   string `yaml:"runtime" doc:"What runs the PP-OCR models: openvino, onnxruntime, cuda for an NVIDIA GPU, or auto for OpenVINO on x86 and ONNX Runtime elsewhere."`
 	Threads   int    `yaml:"threads" doc:"Threads for each PP-OCR worker. One, with a worker per core, reads the most pages."`
-	Batch     int    `yaml:"batch" doc:"Strips of lines in one run of the recogniser. Above 1, one process runs the models for all workers. 0 means 16 for cuda, and otherwise 1."`
+	LineBatch int    `yaml:"line_batch" doc:"Strips of lines in one run of the recogniser. Above 1, one process runs the models for all workers. 0 means 16 for cuda, and otherwise 1."`
 	ModelsDir string `yaml:"models_dir" env:"DOCMESH_MODELS_DIR" doc:"Folder of the PP-OCR models. Empty means docmesh/models in the user's cache."`
 	Languages string `yaml:"languages" doc:"Tesseract's language data, joined with +."`
 	// Socket is where Serve listens, and where Open finds it.
@@ -57,8 +57,8 @@ func (c Config) Validate() error {
 		return fmt.Errorf("ocr.runtime is %q: use %s, %s, %s or %s", c.Runtime, Auto, OpenVINO, ONNXRuntime, CUDA)
 	case c.Runtime == CUDA && c.Engine != PPOCR:
 		return fmt.Errorf("ocr.runtime is %s, which %s cannot use: set ocr.engine to %s", CUDA, c.Engine, PPOCR)
-	case c.Batch < 0 || c.Batch > mostBatch || c.Runtime == CUDA && c.Batch == 1:
-		return fmt.Errorf("ocr.batch is %d: use 0, or 2 to %d; 1 is for the processor alone", c.Batch, mostBatch)
+	case c.LineBatch < 0 || c.LineBatch > mostBatch || c.Runtime == CUDA && c.LineBatch == 1:
+		return fmt.Errorf("ocr.line_batch is %d: use 0, or 2 to %d; 1 is for the processor alone", c.LineBatch, mostBatch)
 	case c.Threads < 1:
 		return fmt.Errorf("ocr.threads is %d: use 1 or more", c.Threads)
 	}

@@ -40,8 +40,8 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	for want, change := range map[string]func(*engines.Config){
 		`engine is "paddle"`:   func(c *engines.Config) { c.Engine = "paddle" },
 		`runtime is "tpu"`:     func(c *engines.Config) { c.Runtime = "tpu" },
-		"batch is -1":          func(c *engines.Config) { c.Batch = -1 },
-		"batch is 1":           func(c *engines.Config) { c.Runtime, c.Batch = engines.CUDA, 1 },
+		"batch is -1":          func(c *engines.Config) { c.LineBatch = -1 },
+		"batch is 1":           func(c *engines.Config) { c.Runtime, c.LineBatch = engines.CUDA, 1 },
 		"tesseract cannot use": func(c *engines.Config) { c.Runtime, c.Engine = engines.CUDA, engines.Tesseract },
 		"threads is 0":         func(c *engines.Config) { c.Threads = 0 },
 	} {

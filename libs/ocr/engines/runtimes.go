@@ -28,10 +28,10 @@ func (c Config) runtime() string {
 }
 
 func (c Config) batch() int {
-	if c.Batch == 0 && c.Runtime == CUDA {
+	if c.LineBatch == 0 && c.Runtime == CUDA {
 		return gpuBatch
 	}
-	return max(c.Batch, 1)
+	return max(c.LineBatch, 1)
 }
 
 // Shared reports whether the engines leave their models to one process, which calls Serve.
