@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"sync"
 	"time"
 
+	"github.com/docmesh/docmesh/libs/cpus"
 	"github.com/docmesh/docmesh/libs/native"
 	"github.com/docmesh/docmesh/libs/ocr/engines"
 	"github.com/docmesh/docmesh/libs/parsers/format"
@@ -19,7 +19,7 @@ import (
 
 // Config sizes a Pool and bounds its jobs.
 type Config struct {
-	Workers       int            `yaml:"workers"        doc:"Worker processes. The default is one for each processor."`
+	Workers       int            `yaml:"workers"        doc:"Worker processes. The default is one for each processor that the container may use."`
 	ParseTimeout  time.Duration  `yaml:"parse_timeout"  doc:"Longest time to parse one file, OCR aside."`
 	PageTimeout   time.Duration  `yaml:"page_timeout"   doc:"Longest time to draw and recognise one page."`
 	MemoryBytes   int64          `yaml:"memory_bytes"   doc:"Most memory that one worker may hold, in bytes."`
@@ -31,7 +31,7 @@ type Config struct {
 // DefaultConfig suits files up to the default limits.
 func DefaultConfig() Config {
 	return Config{
-		Workers:       runtime.GOMAXPROCS(0),
+		Workers:       cpus.Count(),
 		ParseTimeout:  10 * time.Minute,
 		PageTimeout:   5 * time.Minute,
 		MemoryBytes:   4 << 30,

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -17,7 +18,8 @@ import (
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
 
-var tokenName = regexp.MustCompile(`^[\pL\pN._@-]{1,64}$`)
+// Compiling this takes milliseconds, which every command and worker would pay at its start.
+var tokenName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN._@-]{1,64}$`) })
 
 func (s *server) CreateToken(ctx context.Context, request *docmeshv1.CreateTokenRequest) (*docmeshv1.CreateTokenResponse, error) {
 	// The prefix lets people and secret scanners know a token when they see one.
@@ -27,7 +29,7 @@ func (s *server) CreateToken(ctx context.Context, request *docmeshv1.CreateToken
 		Scopes: slices.Compact(slices.Sorted(slices.Values(request.GetScopes()))),
 	}
 	switch {
-	case !tokenName.MatchString(token.Name) || token.Name == bootstrapName:
+	case !tokenName().MatchString(token.Name) || token.Name == bootstrapName:
 		return nil, invalid("a token's name has 1 to 64 letters, digits and ._@-, and is not %q", bootstrapName)
 	case len(token.Scopes) == 0 || slices.ContainsFunc(token.Scopes, func(scope string) bool { return !slices.Contains(Scopes, scope) }):
 		return nil, invalid("a token needs scopes from among %s", strings.Join(Scopes, ", "))

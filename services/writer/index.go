@@ -13,18 +13,21 @@ import (
 // While results are being stored, the indexer rests this many times as long as it works.
 const indexerRest = 9
 
+// quietAfter is longer than the gaps between the batches of a burst.
+const quietAfter = 300 * time.Millisecond
+
 // indexer keeps the search index up to date, with the time that documents leave over.
 type indexer struct {
 	store    *store.Store
 	analyser search.Analyser
-	// busy is set whenever the writer stores results.
-	busy atomic.Bool
+	// storedAt is when the writer last stored results, in Unix nanoseconds.
+	storedAt atomic.Int64
 }
 
 func (x *indexer) pass(ctx context.Context) (more bool, err error) {
 	start := time.Now()
 	pages, err := x.store.IndexPages(ctx, &x.analyser)
-	if x.busy.Swap(false) && pages > 0 {
+	if pages > 0 && start.Sub(time.Unix(0, x.storedAt.Load())) < quietAfter {
 		health.Sleep(ctx, min(indexerRest*time.Since(start), 5*time.Second))
 	}
 	return pages > 0, err

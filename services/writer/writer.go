@@ -124,7 +124,7 @@ func (w writer) end(ctx context.Context, endings []store.Ending, starts map[stor
 	if len(endings) == 0 {
 		return nil
 	}
-	w.index.busy.Store(true)
+	w.index.storedAt.Store(time.Now().UnixNano())
 	ctx, end := telemetry.Step(ctx, telemetry.Store)
 	defer end()
 	stored, err := w.Store.End(ctx, endings)

@@ -112,9 +112,10 @@ func longScans(ctx context.Context, r *rig) error {
 		return err
 	}
 	pages, _ := countPages(long)
+	cpu, _ := measure.Sample(replicas[0].pid, replicas[1].pid)
 	r.Section("Long scans")
-	r.Say("Two OCR replicas of one worker each read %d scans of %d pages in %s s, with an F1 of %.3f. The pages vary in size and have few lines.",
-		len(long), pages/len(long), seconds(wall), f1)
+	r.Say("Two OCR replicas of one worker each read %d scans of %d pages in %s s and %s s of their CPU, with an F1 of %.3f. The pages vary in size and have few lines.",
+		len(long), pages/len(long), seconds(wall), seconds(cpu), f1)
 	r.reportFlatness(held)
 	r.reportLanes(lanes, len(flood))
 	return r.reportSpread(bulk, replicas)
