@@ -112,17 +112,18 @@ func TestAPipelineIsSeenInPrometheusAndJaeger(t *testing.T) {
 	p.outcomes(first + 5)
 	assert.Contains(t, docmesh(0, "dlq", "list"), "absent")
 	metrics.await(map[string]float64{
-		`docmesh_outcomes_total{status="SUCCESS"}`:                     first + 3,
-		`docmesh_outcomes_total{status="FAILED"}`:                      2,
-		`docmesh_end_to_end_seconds_count`:                             first + 3,
-		`docmesh_pages_total{source="ocr"}`:                            3,
-		`docmesh_step_duration_seconds_count{step="ocr"}`:              3,
-		`docmesh_cache_lookups_total{cache="result", result="hit"}`:    2,
-		`sum(docmesh_dead_letters_total{event="received"})`:            2,
-		`sum(docmesh_dead_letters_total{event="archived"})`:            2,
-		`sum(docmesh_dead_letters_total{event="replayed"})`:            1,
-		`sum(partition:docmesh_lag:max)`:                               0,
-		`sum(partition:docmesh_committed_offset:max{stage="fetcher"})`: first + 6,
+		`docmesh_outcomes_total{status="SUCCESS"}`:                             first + 3,
+		`docmesh_outcomes_total{status="FAILED"}`:                              2,
+		`docmesh_end_to_end_seconds_count`:                                     first + 3,
+		`docmesh_step_duration_seconds_count{step="reader_wait", stage="ocr"}`: 3,
+		`docmesh_pages_total{source="ocr"}`:                                    3,
+		`docmesh_step_duration_seconds_count{step="ocr"}`:                      3,
+		`docmesh_cache_lookups_total{cache="result", result="hit"}`:            2,
+		`sum(docmesh_dead_letters_total{event="received"})`:                    2,
+		`sum(docmesh_dead_letters_total{event="archived"})`:                    2,
+		`sum(docmesh_dead_letters_total{event="replayed"})`:                    1,
+		`sum(partition:docmesh_lag:max)`:                                       0,
+		`sum(partition:docmesh_committed_offset:max{stage="fetcher"})`:         first + 6,
 		// The first wave's wait for a fetcher is part of its latency.
 		`docmesh_end_to_end_seconds_sum > bool ignoring (stage, instance, queue) 0.5 * docmesh_queue_wait_seconds_sum{stage="fetcher", queue="kafka"}`: 1,
 	})
