@@ -112,7 +112,9 @@ func (b *Bucket) Download(ctx context.Context, key string, maxBytes int64, sink 
 			stall.Reset(b.config.StallTimeout)
 			return len(data), nil
 		})
-		if size, err = io.Copy(io.MultiWriter(sink, hash, progress), io.LimitReader(object.Body, maxBytes+1)); err != nil {
+		// Most files are smaller than the usual buffer. One of no stated size gets a small buffer too.
+		buffer := make([]byte, min(max(size, 4<<10), 32<<10))
+		if size, err = io.CopyBuffer(io.MultiWriter(sink, hash, progress), io.LimitReader(object.Body, maxBytes+1), buffer); err != nil {
 			return Content{}, fmt.Errorf("download %q: %w", key, cmp.Or(context.Cause(ctx), err))
 		}
 	}

@@ -19,7 +19,7 @@ import (
 // mixedBurst races on files with a fifth of their pages scanned.
 func mixedBurst(ctx context.Context, r *rig) error {
 	a := newAuthor()
-	scans, origin, err := a.fullPages(r.Corpus, r.sized(62, 4))
+	scans, origin, err := a.fullPages(r.Corpus, r.sized(66, 4))
 	if err != nil {
 		return err
 	}
