@@ -119,11 +119,11 @@ func splitJSON(printed []byte, files []file) ([]string, error) {
 
 func splitText(printed string, files []file) ([]string, error) {
 	texts := make([]string, len(files))
-	for i := len(files) - 1; i >= 0; i-- {
-		heading := "==> " + files[i].Path + " <==\n"
+	for i, f := range slices.Backward(files) {
+		heading := "==> " + f.Path + " <==\n"
 		at := strings.LastIndex(printed, heading)
 		if at < 0 {
-			return nil, fmt.Errorf("no text for %s", files[i].Path)
+			return nil, fmt.Errorf("no text for %s", f.Path)
 		}
 		printed, texts[i] = printed[:at], printed[at+len(heading):]
 	}

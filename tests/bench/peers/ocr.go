@@ -41,9 +41,13 @@ func compareOCR(ctx context.Context, o measure.Options, report *measure.Report) 
 	}
 	whole, sample := &heat{scans: scans, warmUp: warmUpOf(scans)}, &heat{scans: sampleOf(scans), warmUp: warmUpOf(scans)}
 	for _, c := range slices.Concat([]contender{own}, peers) {
-		heats := map[string][]*heat{own.choice: {sample, whole}, defaults: {sample}, tuned: {whole}}[c.choice]
-		if len(sample.scans) == len(scans) {
-			heats = []*heat{whole}
+		heats := []*heat{whole}
+		switch {
+		case len(sample.scans) == len(scans):
+		case c.choice == defaults:
+			heats = []*heat{sample}
+		case c.program == own.program:
+			heats = append(heats, sample)
 		}
 		for _, h := range heats {
 			if err := h.enter(ctx, c); err != nil {

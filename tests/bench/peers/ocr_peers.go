@@ -28,6 +28,7 @@ const (
 var ocrNotRun = []string{
 	"PP-OCRv6 tiny, which is TurboOCR's default model and an option of rapidocr and rapidocrlite: no package holds it. " +
 		"All of these run the PP-OCRv6 small pair from the rapidocr wheel.",
+	"TurboOCR's line classifier, which is off by default and in no package. Without it, a page that is upside down is misread.",
 	"rapidocrlite's bundled `lite` models: their licence bars makers of competing products.",
 	"liteparse's ocria-nano models: they are a separate download, under a licence of their own. It runs with its built-in Tesseract.",
 }
@@ -67,8 +68,9 @@ func ppocrPeers(ctx context.Context, o measure.Options) ([]pythonPeer, error) {
 	for name, file := range map[string]string{"Det.model_path": "det_small.onnx", "Rec.model_path": "rec_small.onnx", "Cls.model_path": "cls.onnx", "Rec.rec_keys_path": "keys.txt"} {
 		paths[name] = filepath.Join(dir, file)
 	}
-	// On a CPU, batches cost more in padding than they save.
-	lean := settings{"Global.use_cls": false, "Det.limit_type": "max", "Det.limit_side_len": detectionSide, "Rec.rec_batch_num": 1}
+	// On a CPU, batches cost more in padding than they save. The classifier stays, for pages that are
+	// upside down, and must be surer than by default, or it turns English lines over.
+	lean := settings{"Det.limit_type": "max", "Det.limit_side_len": detectionSide, "Rec.rec_batch_num": 1, "Cls.cls_thresh": 0.99}
 	turboSide := fmt.Sprint("DET_MAX_SIDE_LIMIT=", detectionSide)
 	return []pythonPeer{{
 		program: "rapidocr on ONNX Runtime", script: "run_rapidocr.py", from: install.RapidOCR, always: paths,
@@ -76,9 +78,10 @@ func ppocrPeers(ctx context.Context, o measure.Options) ([]pythonPeer, error) {
 		tuning:  lean.with(settings{"EngineConfig.onnxruntime.intra_op_num_threads": 1, "EngineConfig.onnxruntime.enable_cpu_mem_arena": true}),
 	}, {
 		program: "rapidocr on OpenVINO", script: "run_rapidocr.py", from: install.RapidOCR,
-		version: pinned(install.RapidOCR, "") + ", OpenVINO " + pinned(install.RapidOCR, "openvino"),
-		always:  paths.with(settings{"Det.engine_type": "openvino", "Cls.engine_type": "openvino", "Rec.engine_type": "openvino"}),
-		tuning:  lean.with(settings{"EngineConfig.openvino.inference_num_threads": 1}),
+		version:   pinned(install.RapidOCR, "") + ", OpenVINO " + pinned(install.RapidOCR, "openvino"),
+		always:    paths.with(settings{"Det.engine_type": "openvino", "Cls.engine_type": "openvino", "Rec.engine_type": "openvino"}),
+		tuning:    lean.with(settings{"EngineConfig.openvino.inference_num_threads": 1}),
+		shortcuts: settings{"Global.use_cls": false},
 	}, {
 		program: "rapidocrlite", script: "run_rapidocr.py", from: install.RapidOCRLite, always: paths,
 		tuning: lean.with(settings{"Rec.fast_mode": true}), env: []string{"PPOCR_BENCH_THREADS=1"},

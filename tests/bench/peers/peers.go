@@ -18,7 +18,7 @@ var Parts = []measure.Part{{Name: "ocr", Run: compareOCR}, {Name: "text", Run: c
 
 // contender is a program with one choice of settings.
 type contender struct {
-	// program and version name what is run. choice is "defaults" or "tuned" for a peer.
+	// program and version name what is run. choice names the settings.
 	program, version, choice string
 	// settings tell the reader how this choice differs from the program's defaults.
 	settings string

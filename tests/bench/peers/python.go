@@ -21,6 +21,10 @@ type pythonPeer struct {
 	version string
 	// always holds what both choices need, such as where the models are.
 	always settings
+	// shortcuts make a second tuned choice, which gives up something that docmesh does.
+	shortcuts settings
+	// libraries is a folder in which it finds shared libraries.
+	libraries string
 	// tuning and env are the tuned choice. It also runs one process for each core.
 	tuning settings
 	env    []string
@@ -32,28 +36,32 @@ type pythonPeer struct {
 }
 
 func (p pythonPeer) contenders(o measure.Options) []contender {
-	var changes []string
-	for _, name := range slices.Sorted(maps.Keys(p.tuning)) {
-		changes = append(changes, fmt.Sprintf("%s=%v", name, p.tuning[name]))
-	}
-	about := "a process for each core"
-	if changes = append(changes, p.env...); len(changes) > 0 {
-		about += ", `" + strings.Join(changes, "`, `") + "`"
+	changes := append([]string{"a process for each core"}, p.tuning.quoted()...)
+	for _, variable := range p.env {
+		changes = append(changes, "`"+variable+"`")
 	}
 	depth := 2
 	if p.heavy {
 		depth = 1
 	}
-	return []contender{
+	replicated := driver{replicas: o.Cores, depth: depth, pinned: p.heavy, env: p.env}
+	choices := []contender{
 		p.contender(o, defaults, "one process", driver{replicas: 1, depth: depth}, nil),
-		p.contender(o, tuned, about, driver{replicas: o.Cores, depth: depth, pinned: p.heavy, env: p.env}, p.tuning),
+		p.contender(o, tuned, strings.Join(changes, ", "), replicated, p.tuning),
 	}
+	if p.shortcuts != nil {
+		choices = append(choices, p.contender(o, "tuned further", "also "+strings.Join(p.shortcuts.quoted(), ", "), replicated, p.tuning.with(p.shortcuts)))
+	}
+	return choices
 }
 
 func (p pythonPeer) contender(o measure.Options, choice, about string, d driver, tuning settings) contender {
 	c := contender{program: p.program, version: p.version, choice: choice, settings: about}
 	if c.version == "" {
 		c.version = pinned(p.from, "")
+	}
+	if p.libraries != "" {
+		d.env = append(slices.Clip(d.env), "LD_LIBRARY_PATH="+p.libraries)
 	}
 	c.start = func(ctx context.Context, warmUp []file) (session, error) {
 		dir, err := o.Cache.Ensure(ctx, p.from)
@@ -66,9 +74,11 @@ func (p pythonPeer) contender(o measure.Options, choice, about string, d driver,
 	return c
 }
 
-// pinned is the version in the first pin that starts with prefix.
+// pinned is the version in the first pin, Python's aside, that starts with prefix.
 func pinned(p install.Package, prefix string) string {
-	pin := p.Pins[slices.IndexFunc(p.Pins, func(pin string) bool { return strings.HasPrefix(pin, prefix) })]
+	pin := p.Pins[slices.IndexFunc(p.Pins, func(pin string) bool {
+		return strings.HasPrefix(pin, prefix) && !strings.HasPrefix(pin, "python=")
+	})]
 	return pin[strings.LastIndexAny(pin, "=:")+1:]
 }
 
@@ -85,4 +95,11 @@ func (s settings) with(more settings) settings {
 	maps.Copy(merged, s)
 	maps.Copy(merged, more)
 	return merged
+}
+
+func (s settings) quoted() (list []string) {
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		list = append(list, fmt.Sprintf("`%s=%v`", name, s[name]))
+	}
+	return list
 }

@@ -23,11 +23,11 @@ func textPeers(o measure.Options) (ofOffice, ofPDF []contender, err error) {
 		return nil, nil, err
 	}
 	xberg := pythonPeer{
-		program: "xberg", script: "run_xberg.py", from: install.Xberg,
+		program: "xberg", script: "run_xberg.py", from: install.Xberg, libraries: filepath.Dir(library),
 		always: settings{"use_cache": false, "disable_ocr": true},
 		tuning: settings{
 			"enable_quality_processing": false, "concurrency": settings{"max_threads": 1},
-			"pdf_options": settings{"extract_tables": false, "extract_metadata": false},
+			"pdf_options": settings{"backend": "pdfium", "extract_tables": false, "extract_metadata": false},
 		},
 	}
 	liteparse := pythonPeer{

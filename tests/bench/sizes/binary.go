@@ -20,7 +20,7 @@ func doc(lines []string) ([]byte, error) {
 	copy(header[bodyLength:], fields(len(text)))
 	copy(header[tableCount:], fields(uint16(93)))
 	copy(header[pieceTable:], fields(0, len(pieces)))
-	return ole.Write(ole.Entry{Name: "WordDocument", Data: append(header, text...)}, ole.Entry{Name: "0Table", Data: pieces}), nil
+	return ole.Write(ole.Entry{Name: "WordDocument", Data: fields(header, text)}, ole.Entry{Name: "0Table", Data: pieces}), nil
 }
 
 // xls has several lines in a row, since a sheet has only 65,536 rows.
