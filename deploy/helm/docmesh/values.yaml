@@ -103,7 +103,7 @@ stages:
 gpu:
   enabled: false
   runtimeClassName: ""
-  nodeSelector: {nvidia.com/gpu.present: "true"}
+  nodeSelector: {nvidia.com/gpu.present: "true"} # Helm merges yours with this: set it to null to drop it.
   tolerations: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]
   resources: {requests: {cpu: 4, memory: 5Gi}, limits: {memory: 20Gi, nvidia.com/gpu: 1}}
 
