@@ -13,7 +13,7 @@ import (
 	"github.com/docmesh/docmesh/libs/store"
 )
 
-// The end-to-end tests cause each condition. These cover what one broker cannot show, and what must not be reported.
+// The end-to-end tests cause the conditions. These cover what is hard to hold still on one broker, and what must not be reported.
 
 var limits = diagnosis.Limits{Patience: 5 * time.Minute, Slow: time.Second}
 

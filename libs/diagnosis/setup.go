@@ -3,6 +3,7 @@ package diagnosis
 import (
 	"slices"
 
+	"github.com/docmesh/docmesh/libs/activity"
 	"github.com/docmesh/docmesh/libs/broker"
 )
 
@@ -32,7 +33,9 @@ func (e *examination) dependencies() {
 			continue
 		}
 		for _, replica := range stage.Replicas {
-			if replica.Outage != "" && !stage.absent() {
+			// A replica that has only just started has not had its first probe.
+			lasting := slices.ContainsFunc(stage.ReplicasBefore, func(before activity.Replica) bool { return before.ID == replica.ID && before.Outage != "" })
+			if replica.Outage != "" && lasting && !stage.absent() {
 				e.explain(stage, Finding{
 					Problem: say("The %s on %s is paused by an outage that cannot be seen from here: %s", stage, replica.Host, replica.Outage),
 					Action:  say("Check the settings, the network and the disk of the %s on %s.", stage, replica.Host),

@@ -56,15 +56,16 @@ It asks Kafka alone, with the settings of ` + "`docmesh serve`" + `, so no servi
 			return errs[0] // They share their cause.
 		}
 
+		err = errors.Join(errs...)
 		table := newGrid("Group", "Topic", "Partition", "Committed", "End", "Lag", "In/s", "Out/s", "Trend", "Drains in")
 		for i, stage := range stages {
 			if a.json {
-				errs = append(errs, a.printFlows(stage, flows[i]))
+				err = errors.Join(err, a.printFlows(stage, flows[i]))
 			} else {
 				addFlows(table, stage, flows[i], *all)
 			}
 		}
-		return errors.Join(append(errs, table.print(a.out))...)
+		return errors.Join(err, table.print(a.out))
 	})
 	return command
 }

@@ -23,14 +23,18 @@ import (
 	"github.com/docmesh/docmesh/libs/sizing"
 	"github.com/docmesh/docmesh/libs/store"
 	"github.com/docmesh/docmesh/services/cli"
+	"github.com/docmesh/docmesh/services/settings"
 )
 
 // operate runs a command with the settings that the services have.
 func (p *pipeline) operate(args ...string) (status int, out, notes string) {
 	p.t.Helper()
 	var text []byte
-	for _, setting := range config.List(&p.settings) {
-		text = fmt.Appendf(text, "%s: %q\n", setting.Path, setting.Value())
+	defaults := config.List(new(settings.Default()))
+	for i, setting := range config.List(&p.settings) {
+		if setting.Value() != defaults[i].Value() {
+			text = fmt.Appendf(text, "%s: %q\n", setting.Path, setting.Value())
+		}
 	}
 	file := filepath.Join(p.t.TempDir(), "docmesh.yaml")
 	require.NoError(p.t, os.WriteFile(file, text, 0o600))
@@ -102,14 +106,19 @@ func TestDoctorPassesAHealthyPipelineAndNamesWhatThenGoesWrongInIt(t *testing.T)
 	p.submit("scan", sample(t, "scan-en.png"), nil)
 	p.outcomes(3)
 	p.diagnosed([]string{"consumers ocr … no replica … lag of 1 … docmesh serve ocr"})
-	status, _, notes := p.operate("plan", "--rate", "6000", "--live")
-	assert.Equal(t, 1, status, "a plan without OCR's time would be far too small: %s", notes)
+	pipetest.Await(t, "plan refuses to do without OCR's time", func() bool {
+		status, _, notes := p.operate("plan", "--rate", "6000", "--live")
+		return status == 1 && strings.Contains(notes, "none has been recognised")
+	})
 
 	p.start("ocr")
 	p.outcomes(4)
 	p.awaitDrained()
 	p.awaitCount("docmesh_outbox", 0)
-	var out string
+	var (
+		status int
+		out    string
+	)
 	pipetest.Await(t, "every stage has joined its group", func() bool {
 		status, out, _ = p.operate(impatient...)
 		return !strings.Contains(out, "no replica") && !strings.Contains(out, "rebalancing")
@@ -228,13 +237,24 @@ func TestDoctorAndLagExplainABacklog(t *testing.T) {
 		[]kafka.ConsumerGroupTopicPartitions{{Group: p.settings.Kafka.Groups.Writer, Partitions: partitionsAt(7, topics.Parsed)}})
 	require.NoError(t, err)
 	p.diagnosed([]string{"commits fetcher … Kafka dropped offsets … never saw them", "commits writer … is 7, past the end", "stuck  hot … its message is gone"})
+
+	// The tasks are sent again and lost again. Then a fetcher waits long between its tries at a missing object.
+	for range 2 {
+		_, err = p.db.Store.Recover(t.Context(), time.Now(), 10_000)
+		require.NoError(t, err)
+		p.db.Exec(t, `DELETE FROM docmesh_retry`)
+	}
+	p.settings.Retry.Delays = []time.Duration{time.Hour}
+	p.start("fetcher")
+	p.publish(p.record("missing", nil))
+	p.diagnosed([]string{"replay_loop … lost its message 2 times", "stuck fetcher missing: … has been failing … not_found"})
 }
 
 func TestDoctorFindsFaultsOfTopicsAndGroups(t *testing.T) {
 	p := setup(t)
 	topics := p.settings.Kafka.Topics
-	set := func(topic string, settings map[string]string) kafka.ConfigResource {
-		return kafka.ConfigResource{Type: kafka.ResourceTopic, Name: topic, Config: kafka.StringMapToConfigEntries(settings, kafka.AlterOperationSet)}
+	set := func(topic string, values map[string]string) kafka.ConfigResource {
+		return kafka.ConfigResource{Type: kafka.ResourceTopic, Name: topic, Config: kafka.StringMapToConfigEntries(values, kafka.AlterOperationSet)}
 	}
 	_, err := pipetest.Admin(t).AlterConfigs(t.Context(), []kafka.ConfigResource{
 		set(topics.Task, map[string]string{"retention.ms": "-1"}),
