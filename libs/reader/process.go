@@ -22,6 +22,10 @@ var inherited = []string{
 	"CUDA_VISIBLE_DEVICES", "GOCOVERDIR", native.DirVariable,
 }
 
+// frugalMalloc keeps glibc from holding on to what native code has freed. It would otherwise keep a
+// heap for each thread that the worker's goroutine has run on, and blocks the size of a page's picture.
+var frugalMalloc = []string{"MALLOC_ARENA_MAX=1", "MALLOC_MMAP_THRESHOLD_=4194304", "MALLOC_TRIM_THRESHOLD_=8388608"}
+
 // process is the parent's handle on a worker. One job holds it at a time.
 type process struct {
 	*channel
@@ -71,6 +75,7 @@ func startProcess(config Config) (_ *process, err error) {
 	p.command.Stderr, p.command.WaitDelay = &p.printed, time.Second
 	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	p.command.Env = []string{workerVariable + "=" + p.tempDir, "TMPDIR=" + p.tempDir, "TZ=UTC"}
+	p.command.Env = append(p.command.Env, frugalMalloc...)
 	for _, name := range inherited {
 		if value, ok := os.LookupEnv(name); ok {
 			p.command.Env = append(p.command.Env, name+"="+value)

@@ -59,20 +59,20 @@ func (e *Engine) compile(runtime inference.Runtime, set *models.Set, options inf
 	}
 	r := &e.recogniser
 	r.classes, r.batch = g.classes, runtime.Batch()
+	r.quick, r.careful = look{width: quickWidth, height: quickHeight}, look{width: carefulWidth, height: carefulHeight}
+	// A page has far fewer tiles and second looks than it has strips.
+	batch := func(share int) int64 { return int64(max(r.batch/share, 1)) }
 	if e.detector.fixed = r.batch > 1; e.detector.fixed {
 		g.pickInBody()
-		// A page has far fewer tiles and second looks than it has strips.
-		compile(&e.detector.session, g.detector, mixed, int64(max(r.batch/8, 1)), tileSide, tileSide)
-		compile(&r.careful, g.body, mixed, int64(max(r.batch/4, 1)), carefulHeight, stripWidth)
-		compile(&r.quick, g.body, mixed, int64(r.batch), quickHeight, stripWidth)
-		return err
+		compile(&e.detector.session, g.detector, mixed, batch(8), tileSide, tileSide)
+	} else {
+		var head *onnx.Model
+		head, r.shortlist = g.splitHead()
+		compile(&r.head, head, options)
+		compile(&e.detector.session, g.detector, mixed, 1)
 	}
-	var head *onnx.Model
-	head, r.shortlist = g.splitHead()
-	compile(&r.head, head, options)
-	compile(&e.detector.session, g.detector, mixed, 1)
-	compile(&r.careful, g.body, mixed, 1)
-	compile(&r.quick, g.body, mixed, 1, quickHeight, stripWidth)
+	compile(&r.careful.session, g.body, mixed, batch(4), carefulHeight, carefulWidth)
+	compile(&r.quick.session, g.body, mixed, batch(1), quickHeight, quickWidth)
 	return err
 }
 
@@ -81,7 +81,7 @@ func (e *Engine) Name() string { return models.Name }
 
 // Close implements ocr.Engine.
 func (e *Engine) Close() (err error) {
-	for _, session := range []inference.Session{e.detector.session, e.recogniser.quick, e.recogniser.careful, e.recogniser.head} {
+	for _, session := range []inference.Session{e.detector.session, e.recogniser.quick.session, e.recogniser.careful.session, e.recogniser.head} {
 		if session != nil {
 			err = errors.Join(err, session.Close())
 		}

@@ -37,7 +37,7 @@ func (s *scan) orient(ctx context.Context, lines []*line, axis float64) (quarter
 			first := l.firstCut()
 			trial = append(trial, cut{Region: first.Turned(turn), stretch: first.stretch})
 		}
-		read, err := s.recogniser.read(ctx, s.page, trial, quickHeight)
+		read, err := s.recogniser.read(ctx, s.page, trial, s.recogniser.quick)
 		if err != nil {
 			return 0, err
 		}
@@ -86,7 +86,7 @@ func (s *scan) inColumns(ctx context.Context, lines []cut, readings []reading) (
 			}
 		}
 	}
-	read, err := s.recogniser.read(ctx, s.page, cells, quickHeight)
+	read, err := s.recogniser.read(ctx, s.page, cells, s.recogniser.quick)
 	if err != nil {
 		return false, err
 	}

@@ -87,7 +87,7 @@ func (l *line) carefulCuts() (cuts []cut) {
 
 // glance gives a first reading to each line that has none.
 func (s *scan) glance(ctx context.Context, lines []*line) error {
-	return s.improve(ctx, lines, quickHeight, func(l *line) []cut {
+	return s.improve(ctx, lines, s.recogniser.quick, func(l *line) []cut {
 		if l.reading != nil {
 			return nil
 		}
@@ -97,14 +97,14 @@ func (s *scan) glance(ctx context.Context, lines []*line) error {
 
 // review takes a second look at the lines in doubt.
 func (s *scan) review(ctx context.Context, lines []*line) error {
-	if err := s.improve(ctx, lines, quickHeight, (*line).widerCuts); err != nil {
+	if err := s.improve(ctx, lines, s.recogniser.quick, (*line).widerCuts); err != nil {
 		return err
 	}
-	return s.improve(ctx, lines, carefulHeight, (*line).carefulCuts)
+	return s.improve(ctx, lines, s.recogniser.careful, (*line).carefulCuts)
 }
 
 // improve reads the cuts of each line, and gives the line a reading unless it has a better one.
-func (s *scan) improve(ctx context.Context, lines []*line, height int, cutsOf func(*line) []cut) error {
+func (s *scan) improve(ctx context.Context, lines []*line, with look, cutsOf func(*line) []cut) error {
 	var cuts []cut
 	var owners []*line
 	for _, l := range lines {
@@ -112,7 +112,7 @@ func (s *scan) improve(ctx context.Context, lines []*line, height int, cutsOf fu
 			cuts, owners = append(cuts, c), append(owners, l)
 		}
 	}
-	readings, err := s.recogniser.read(ctx, s.page, cuts, height)
+	readings, err := s.recogniser.read(ctx, s.page, cuts, with)
 	for i := range readings {
 		if l := owners[i]; l.reading == nil || readings[i].merit()*laterLook > l.reading.merit() {
 			l.reading = &readings[i]

@@ -12,8 +12,7 @@ import (
 
 // recogniser reads lines.
 type recogniser struct {
-	// quick reads whole strips of quickHeight rows, and careful the others.
-	quick, careful inference.Session
+	quick, careful look
 	// head is nil where the two give the likeliest class of each step themselves.
 	head      inference.Session
 	batch     int
@@ -46,13 +45,14 @@ func (c cut) draw(page *raster.Raster, height int) *raster.Raster {
 	return picture
 }
 
-// read gives a reading for each cut, drawn height rows high.
-func (r *recogniser) read(ctx context.Context, page *raster.Raster, cuts []cut, height int) ([]reading, error) {
+// read gives a reading for each cut.
+func (r *recogniser) read(ctx context.Context, page *raster.Raster, cuts []cut, with look) ([]reading, error) {
+	width, height := with.width, with.height
 	widths := make([]int, len(cuts))
 	for i, c := range cuts {
 		widths[i] = c.columns(height)
 	}
-	strips := pack(widths, 2*height)
+	strips := pack(widths, width, 2*height)
 	// A line's picture is kept only until its last piece is on a strip.
 	pictures := make([]*raster.Raster, len(cuts))
 	var steps [][]step
@@ -61,7 +61,6 @@ func (r *recogniser) read(ctx context.Context, page *raster.Raster, cuts []cut, 
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		session, width := r.sessionFor(batch[0], height)
 		r.canvas.reset(len(batch), width, height)
 		for index, strip := range batch {
 			for number, p := range strip {
@@ -73,7 +72,7 @@ func (r *recogniser) read(ctx context.Context, page *raster.Raster, cuts []cut, 
 				}
 			}
 		}
-		outputs, err := session.Run(r.canvas.tensor())
+		outputs, err := with.session.Run(r.canvas.tensor())
 		if err != nil {
 			return nil, fmt.Errorf("recognise lines: %w", err)
 		}
@@ -99,18 +98,6 @@ func (r *recogniser) read(ctx context.Context, page *raster.Raster, cuts []cut, 
 		readings[i] = decode(lines[i], r.classes)
 	}
 	return readings, nil
-}
-
-// sessionFor shortens a strip that is far from full, where the runtime allows.
-func (r *recogniser) sessionFor(strip []piece, height int) (session inference.Session, width int) {
-	grain, last := stripWidth/4, strip[len(strip)-1]
-	if width = (last.at + last.width() + grain - 1) / grain * grain; r.batch > 1 {
-		width = stripWidth
-	}
-	if height == quickHeight && width == stripWidth {
-		return r.quick, width
-	}
-	return r.careful, width
 }
 
 // steps takes count steps from a run's outputs. Those that it queues are not final until they are classified.

@@ -3,12 +3,20 @@ package ppocr
 import (
 	"cmp"
 	"slices"
+
+	"github.com/docmesh/docmesh/libs/inference"
 )
 
-// Lines are read end to end on strips of one width. A runtime spends time on every run and on
-// every change of shape, and keeps megabytes of kernels for each shape that it has met.
+// look reads lines laid end to end on strips of one shape. A runtime is fastest when it can plan
+// for that: it spends time on each run and each change of shape, and keeps megabytes for every shape.
+type look struct {
+	width, height int
+	session       inference.Session
+}
+
 const (
-	stripWidth = 1024
+	quickWidth   = 1024
+	carefulWidth = 768
 	// mostPieces fit on a strip, spacing columns apart.
 	mostPieces = 16
 	spacing    = 16
@@ -21,7 +29,7 @@ func (p piece) width() int { return p.to - p.from }
 
 // pack lays lines of the given widths on strips. It parts a line only to fill room that no whole
 // one fits, and the two pieces then share overlap columns. A line's pieces come in order.
-func pack(widths []int, overlap int) (strips [][]piece) {
+func pack(widths []int, stripWidth, overlap int) (strips [][]piece) {
 	left := make([]piece, len(widths))
 	for i, width := range widths {
 		left[i] = piece{line: i, to: width}

@@ -27,13 +27,13 @@ func TestPackCoversEachLineInOrder(t *testing.T) {
 			widths[i] = (4 + random.IntN(longest)) * stepWidth
 		}
 		covered := make([]int, len(widths))
-		for _, strip := range pack(widths, overlap) {
+		for _, strip := range pack(widths, quickWidth, overlap) {
 			require.LessOrEqual(t, len(strip), mostPieces)
 			free := 0
 			for _, p := range strip {
 				require.Equal(t, []int{free, max(covered[p.line]-overlap, 0)}, []int{p.at, p.from})
 				require.True(t, p.width() == widths[p.line] || p.width() >= 2*overlap)
-				require.LessOrEqual(t, p.at+p.width(), stripWidth)
+				require.LessOrEqual(t, p.at+p.width(), quickWidth)
 				covered[p.line], free = p.to, p.at+p.width()+spacing
 			}
 		}
