@@ -86,7 +86,7 @@ func TestArchive(t *testing.T) {
 	t.Run("holds the licences", func(t *testing.T) {
 		licences := func(name string) string { return read(t, prefix, "share/licenses/docmesh", name+".txt") }
 		wanted := map[string][]string{
-			"program":     {"Go's standard library", "librdkafka_vendor/LICENSES.txt", "-------- OpenSSL", "icu-license.html"},
+			"program":     {"Go's standard library", "librdkafka_vendor/LICENSES.txt", "-------- OpenSSL", "icu-license.html", "GNU LESSER GENERAL"},
 			"pdfium":      {"BUILD_LICENSES/pdfium.txt", "BUILD_LICENSES/freetype.txt"},
 			"font":        {"SIL OPEN FONT LICENSE"},
 			"onnxruntime": {"Copyright (c) Microsoft", "GCC RUNTIME LIBRARY EXCEPTION"},

@@ -17,8 +17,14 @@ import (
 )
 
 // gnuLicence matches the title of the GPL, the AGPL and the LGPL, and a notice that grants one.
-// Go links statically, so the LGPL is refused too.
+// Go links statically, so even the LGPL stops the build until somebody has weighed its terms.
 var gnuLicence = regexp.MustCompile(`GNU\s+(\w+\s+)?GENERAL\s+PUBLIC\s+LICENSE|terms\s+of\s+the\s+GNU\s+(\w+\s+)?General\s+Public`)
+
+// unstated has, by import path, the terms that apply to a package though its module does not give them.
+var unstated = map[string]string{
+	"github.com/confluentinc/confluent-kafka-go/v2/kafka/librdkafka_vendor": "texts/librdkafka-dependencies.txt",
+	"github.com/wlynxg/chardet": "texts/chardet.txt",
+}
 
 // goPackage is what `go list` says of a package. The standard library has no module.
 type goPackage struct {
@@ -80,15 +86,15 @@ func addPackage(works map[string]*work, pkg goPackage) error {
 		return err
 	}
 	for name, text := range found.terms {
-		if gnuLicence.Match(text) {
+		if !strings.HasPrefix(name, "texts/") && gnuLicence.Match(text) {
 			return fmt.Errorf("%s has a GNU licence in %s, and may not be linked", title, name)
 		}
 	}
 	if !module.Main || len(found.terms) > 0 {
 		works[title] = found
 	}
-	if strings.HasSuffix(pkg.ImportPath, "/librdkafka_vendor") {
-		return found.read(texts, "texts/librdkafka-dependencies.txt")
+	if name, has := unstated[pkg.ImportPath]; has {
+		return found.read(texts, name)
 	}
 	return nil
 }
