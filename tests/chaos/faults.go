@@ -54,7 +54,11 @@ func freeze(stage localstack.Name) fault {
 }
 
 // awaitMembers returns once a stage's group has shared its partitions among that many replicas.
-func (c *cluster) awaitMembers(ctx context.Context, stage localstack.Name, members int) error {
+func (c *cluster) awaitMembers(ctx context.Context, stage localstack.Name, replicas int) error {
+	members := replicas
+	if stage == ocr {
+		members *= 2 // One for each lane.
+	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for name := check.Group(string(stage)); ctx.Err() == nil; health.Sleep(ctx, 200*time.Millisecond) {
