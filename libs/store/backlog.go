@@ -28,7 +28,9 @@ type Backlog struct {
 // the planner from dropping state from that order, and then walking the whole primary key.
 func (s *Store) Backlog(ctx context.Context) (Backlog, error) {
 	age := func(of string) string { return `greatest(clock_timestamp() - (` + of + `), '0')` }
-	count := func(rows string) string { return `(SELECT count(*) FROM (SELECT FROM ` + rows + ` LIMIT $1) AS counted)` }
+	count := func(rows string) string {
+		return `(SELECT count(*) FROM (SELECT FROM ` + rows + ` LIMIT $1) AS counted)`
+	}
 	backlog, err := collectOne(ctx, s.pool, pgx.RowToStructByPos[Backlog], `SELECT `+
 		count(`docmesh_retry WHERE origin IS NOT NULL ORDER BY origin`)+`,`+
 		count(`docmesh_retry WHERE origin IS NULL ORDER BY origin`)+`,`+

@@ -71,9 +71,10 @@ func TestASeedDecidesTheTraceButNotTheSpan(t *testing.T) {
 		_, span := telemetry.Tracer().Start(telemetry.WithTraceSeed(t.Context(), []byte(seed)), "")
 		return span.SpanContext()
 	}
-	assert.Equal(t, begin("a").TraceID(), begin("a").TraceID())
-	assert.NotEqual(t, begin("a").SpanID(), begin("a").SpanID())
-	assert.NotEqual(t, begin("a").TraceID(), begin("b").TraceID())
+	first, again := begin("a"), begin("a")
+	assert.Equal(t, first.TraceID(), again.TraceID())
+	assert.NotEqual(t, first.SpanID(), again.SpanID())
+	assert.NotEqual(t, first.TraceID(), begin("b").TraceID())
 }
 
 func TestAStepLeavesOutTheStepsWithinIt(t *testing.T) {

@@ -46,7 +46,7 @@ func TestEachAlertIsTestedAndHasARunbookEntry(t *testing.T) {
 	for _, alert := range alerts {
 		name, _, _ := strings.Cut(alert, "\n")
 		assert.Contains(t, alert, "/docs/runbook.md#"+strings.ToLower(name)+"\n")
-		assert.True(t, strings.Contains(readText(t, "../../docs/runbook.md"), "\n## "+name+"\n"), "%s has no entry", name)
+		assert.Contains(t, readText(t, "../../docs/runbook.md"), "\n## "+name+"\n")
 		assert.Regexp(t, `labels: '?ALERTS\{alertname="`+name+`"`, readText(t, tests), "no test sees it fire")
 	}
 }
@@ -170,7 +170,7 @@ func checkDashboards(t *testing.T, metrics prometheus) {
 		for _, variable := range dashboard.Templating.List {
 			if variable.Type == "query" {
 				metric, _, _ := strings.Cut(strings.TrimPrefix(variable.Query, "label_values("), ",")
-				assert.NotEmpty(t, metrics.values(metric), variable.Query)
+				assert.NotEmpty(t, metrics.lately(metric), variable.Query)
 			}
 		}
 		patiently(t, func(c *assert.CollectT) {
@@ -196,7 +196,7 @@ func checkRules(t *testing.T, metrics prometheus) {
 		selectors := selector.FindAllString(rule.Query, -1)
 		assert.NotEmpty(t, selectors, rule.Name)
 		for _, series := range selectors {
-			assert.NotEmpty(t, metrics.values(series), "%s: %s", rule.Name, series)
+			assert.NotEmpty(t, metrics.lately(series), "%s: %s", rule.Name, series)
 		}
 	}
 }
@@ -283,11 +283,11 @@ func (p *pipeline) checkTraces(t *testing.T, traces jaeger) {
 	assert.ElementsMatch(t, []string{"docmesh", "back", "docmesh-dlq-archiver"}, data[[]string](t, traces.api+"services"))
 
 	everything := fetch(t, traces.api+"traces?service=docmesh&limit=1000")
-	require.True(t, strings.Contains(everything, "docmesh_page"), "the statement that stores text is among the spans")
+	require.Positive(t, strings.Count(everything, "docmesh_page"), "the statement that stores text is among the spans")
 	database, err := url.Parse(p.settings.Postgres.URL)
 	require.NoError(t, err)
 	password, _ := database.User.Password()
 	for _, private := range []string{"note of", "stocktaking", password, p.settings.Token, os.Getenv("AWS_SECRET_ACCESS_KEY"), "Signature="} {
-		assert.False(t, strings.Contains(everything, private), "a span has %q", private)
+		assert.Zero(t, strings.Count(everything, private), "a span has %q", private)
 	}
 }

@@ -160,6 +160,11 @@ func (p prometheus) values(query string) (values []float64) {
 	return values
 }
 
+// lately is as values for a selector, and looks past a scrape that timed out.
+func (p prometheus) lately(selector string) []float64 {
+	return p.values("last_over_time(" + selector + "[10m])")
+}
+
 // await waits until each query gives its one value.
 func (p prometheus) await(wanted map[string]float64) {
 	p.t.Helper()
