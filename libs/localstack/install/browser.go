@@ -46,30 +46,11 @@ func unpackChromium(ctx context.Context, cache Cache, dir string) error {
 	if err != nil {
 		return err
 	}
-	state := filepath.Join(dir, "apt")
-	if err := errors.Join(os.MkdirAll(state+"/lists/partial", 0o755), os.MkdirAll(state+"/archives/partial", 0o755)); err != nil {
+	if err := unpackDebian(ctx, dir, "chromium-headless-shell", "chromium-common"); err != nil {
 		return err
-	}
-	for _, args := range [][]string{
-		{"update"},
-		{"install", "--yes", "--download-only", "--reinstall", "--no-install-recommends", "chromium-headless-shell", "chromium-common"},
-	} {
-		private := []string{"-qq", "-o", "Dir::State::Lists=" + state + "/lists", "-o", "Dir::Cache=" + state, "-o", "Debug::NoLocking=true"}
-		if err := Run(exec.CommandContext(ctx, "apt-get", append(private, args...)...)); err != nil {
-			return err
-		}
-	}
-	archives, err := filepath.Glob(state + "/archives/*.deb")
-	if err != nil {
-		return err
-	}
-	for _, archive := range archives {
-		if err := Run(exec.CommandContext(ctx, "dpkg-deb", "--extract", archive, dir)); err != nil {
-			return err
-		}
 	}
 	fonts := fmt.Sprintf("<fontconfig><dir>%s/fonts</dir><cachedir>%s/font-cache</cachedir></fontconfig>\n", font, dir)
-	return errors.Join(os.RemoveAll(state),
+	return errors.Join(
 		os.WriteFile(filepath.Join(dir, "fonts.conf"), []byte(fonts), 0o644),
 		os.WriteFile(filepath.Join(dir, "chromium"), []byte(launcher), 0o755))
 }
