@@ -19,7 +19,7 @@ PROTO_BASELINE := .ci/proto-baseline.binpb
 # Starts a recipe line that needs the pinned linters and generators.
 WITH_TOOLS := tools=$$($(STACK) tools) && PATH="$$tools:$$PATH" &&
 
-.PHONY: help run up down env servers build install dist secrets runtime setup test test-servers test-models test-browser \
+.PHONY: help run up down env servers build install dist secrets runtime setup test test-servers test-models test-tools \
 	lint lint-go lint-proto lint-python lint-tool generate proto-baseline bench chaos $(STACK)
 
 help: ## Show this list
@@ -65,7 +65,7 @@ setup: $(STACK)
 	@$(STACK) install & servers=$$!; $(STACK) runtime >/dev/null & runtime=$$!; \
 		$(MAKE) build; built=$$?; wait $$servers && wait $$runtime && exit $$built
 
-test: setup test-models test-browser ## Run all tests, against throw-away servers
+test: setup test-models test-tools ## Run all tests, against throw-away servers
 	@$(STACK) with-servers $(MAKE) go-test
 
 .PHONY: go-test
@@ -81,9 +81,8 @@ test-servers: $(STACK) ## Start servers for tests run by hand: eval "$(make -s t
 test-models: build $(STACK) ## Install the OCR models that tests and benchmarks use
 	@$(STACK) test-models
 
-# conda-forge has no Chromium, so only the system's package manager can give one.
-test-browser: $(STACK) ## Install Chromium for the console's test, unless there is one
-	@$(STACK) browser >/dev/null
+test-tools: $(STACK) ## Install the programs that tests drive, such as Chromium, Helm and Jaeger
+	@$(STACK) test-tools >/dev/null
 
 lint: lint-proto lint-go lint-python ## Check the Go code, the contracts, the generated code and the scripts
 	@$(WITH_TOOLS) shellcheck .ci/run deploy/secrets.sh libs/parsers/charset/chardetng/*.sh tests/clients/curl.sh

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/docmesh/docmesh/libs/localstack/install"
+	"github.com/docmesh/docmesh/libs/pipetest"
 	"github.com/docmesh/docmesh/services/serve"
 	"github.com/docmesh/docmesh/tests/harness"
 )
@@ -42,7 +43,7 @@ type composeService struct {
 // composeConfig reads the compose file as if from an empty folder, away from a developer's own docmesh.env.
 func composeConfig(t *testing.T, secrets string, profiles ...string) *exec.Cmd {
 	t.Helper()
-	command := bare(t, installed(t, install.Compose, "bin", "docker-compose"),
+	command := bare(t, pipetest.Installed(t, install.Compose, "bin/docker-compose"),
 		"--file", inRepository(t, "docker-compose.yml"), "--project-directory", ".", "--env-file", secrets, "config", "--format", "json")
 	command.Env = append(command.Env, "COMPOSE_PROFILES="+strings.Join(profiles, ","))
 	require.NoError(t, os.Symlink(inRepository(t, "deploy"), filepath.Join(command.Dir, "deploy")))

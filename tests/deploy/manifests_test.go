@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/docmesh/docmesh/libs/localstack/install"
+	"github.com/docmesh/docmesh/libs/pipetest"
 	"github.com/docmesh/docmesh/tests/harness"
 )
 
@@ -91,7 +92,7 @@ type release map[string]manifest
 // helm runs a command on the chart, with leastValues and then these.
 func helm(t *testing.T, values string, args ...string) *exec.Cmd {
 	t.Helper()
-	command := bare(t, installed(t, install.Helm, "bin", "helm"), append(args, inRepository(t, chart), "--kube-version=1.30.0", "-f", "least", "-f", "own")...)
+	command := bare(t, pipetest.Installed(t, install.Helm, "bin/helm"), append(args, inRepository(t, chart), "--kube-version=1.30.0", "-f", "least", "-f", "own")...)
 	require.NoError(t, os.WriteFile(filepath.Join(command.Dir, "least"), []byte(leastValues), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(command.Dir, "own"), []byte(values), 0o600))
 	return command

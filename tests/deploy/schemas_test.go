@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/docmesh/docmesh/libs/localstack/install"
+	"github.com/docmesh/docmesh/libs/pipetest"
 )
 
 // schemas holds the makers' own schemas of what the chart renders, by "apiVersion kind".
@@ -20,7 +21,7 @@ func loadSchemas(t *testing.T) schemas {
 	compiler, locations := jsonschema.NewCompiler(), map[string]string{}
 	compiler.DefaultDraft(jsonschema.Draft4)
 
-	api := decode[struct{ Definitions map[string]any }](t, read(t, installed(t, install.KubernetesSchemas, "swagger.json")))
+	api := decode[struct{ Definitions map[string]any }](t, read(t, pipetest.Installed(t, install.KubernetesSchemas, "swagger.json")))
 	for _, definition := range api.Definitions {
 		tighten(definition)
 	}
@@ -36,10 +37,10 @@ func loadSchemas(t *testing.T) schemas {
 	}
 
 	for _, path := range []string{
-		installed(t, install.KEDASchemas, "keda.sh_scaledobjects.yaml"),
-		installed(t, install.KEDASchemas, "keda.sh_triggerauthentications.yaml"),
-		installed(t, install.MonitoringSchemas, "monitoring.coreos.com_servicemonitors.yaml"),
-		installed(t, install.MonitoringSchemas, "monitoring.coreos.com_prometheusrules.yaml"),
+		pipetest.Installed(t, install.KEDASchemas, "keda.sh_scaledobjects.yaml"),
+		pipetest.Installed(t, install.KEDASchemas, "keda.sh_triggerauthentications.yaml"),
+		pipetest.Installed(t, install.MonitoringSchemas, "monitoring.coreos.com_servicemonitors.yaml"),
+		pipetest.Installed(t, install.MonitoringSchemas, "monitoring.coreos.com_prometheusrules.yaml"),
 	} {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
@@ -106,7 +107,7 @@ func scalerParameters(t *testing.T, scaler string) map[string]scalerParameter {
 		}
 	}
 	parameters := map[string]scalerParameter{}
-	for _, found := range decode[stated](t, read(t, installed(t, install.KEDAScalers, "scalers-schema.json"))).Scalers {
+	for _, found := range decode[stated](t, read(t, pipetest.Installed(t, install.KEDAScalers, "scalers-schema.json"))).Scalers {
 		for _, parameter := range found.Parameters {
 			if found.Type == scaler {
 				parameters[parameter.Name] = parameter

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/docmesh/docmesh/libs/localstack/install"
 	"github.com/docmesh/docmesh/tests/harness"
 )
 
@@ -26,15 +25,6 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(shared)
 	m.Run()
-}
-
-func installed(t *testing.T, pkg install.Package, path ...string) string {
-	t.Helper()
-	cache, err := install.UserCache(os.Stderr)
-	require.NoError(t, err)
-	dir, err := cache.Ensure(t.Context(), pkg)
-	require.NoError(t, err)
-	return filepath.Join(append([]string{dir}, path...)...)
 }
 
 // bare is a command with an empty home, and none of the test's own environment.

@@ -29,6 +29,19 @@ func (c Cache) Tools(ctx context.Context) (string, error) {
 // TestModelsFolder is where, in the cache, tests and benchmarks look for OCR models.
 const TestModelsFolder = "test-models"
 
+// TestTools installs what the tests would otherwise install against their own deadlines, and returns the browser.
+func (c Cache) TestTools(ctx context.Context) (string, error) {
+	for _, p := range []Package{
+		Python, ClientJars, Protoc, Curl, ClientPython, Prometheus, Jaeger,
+		Compose, Helm, KubernetesSchemas, KEDASchemas, KEDAScalers, MonitoringSchemas,
+	} {
+		if _, err := c.Ensure(ctx, p); err != nil {
+			return "", err
+		}
+	}
+	return c.Browser(ctx)
+}
+
 // TestModels fills TestModelsFolder without the model hub.
 func (c Cache) TestModels(ctx context.Context) (string, error) {
 	return c.linkAll(ctx, TestModelsFolder, []link{

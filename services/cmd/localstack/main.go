@@ -31,7 +31,7 @@ var commands = map[string]command{
 	"runtime":      printFolder(install.Cache.Runtime),
 	"tools":        printFolder(install.Cache.Tools),
 	"python":       printFolder(install.Cache.PythonTools),
-	"browser":      printFolder(install.Cache.Browser),
+	"test-tools":   printFolder(install.Cache.TestTools),
 	"test-models":  testModels,
 	"install":      installServers,
 	"bundle":       bundleParts,
