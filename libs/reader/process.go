@@ -22,10 +22,6 @@ var inherited = []string{
 	"CUDA_VISIBLE_DEVICES", "GOCOVERDIR", native.DirVariable,
 }
 
-// frugalMalloc keeps glibc from holding on to what native code has freed. It would otherwise keep a
-// heap for each thread that the worker's goroutine has run on, and blocks the size of a page's picture.
-var frugalMalloc = []string{"MALLOC_ARENA_MAX=1", "MALLOC_MMAP_THRESHOLD_=4194304", "MALLOC_TRIM_THRESHOLD_=8388608"}
-
 // process is the parent's handle on a worker. One job holds it at a time.
 type process struct {
 	*channel

@@ -123,7 +123,7 @@ func (w *worker) loadEngine(socket string) (err error) {
 		w.engine = nil
 	}
 	if w.engine == nil {
-		defer collectEagerly()()
+		defer spareMemory()()
 		w.config.OCR.Socket = socket
 		w.engine, err = w.openEngine(w.config.OCR)
 	}
@@ -159,20 +159,13 @@ func (w *worker) handle(next request, content []byte) error {
 		}
 		return w.queueResult(0, doc)
 	case opRecognise:
-		defer collectEagerly()()
+		defer spareMemory()()
 		return w.registry.Render(file, next.Scans, w.recognise)
 	case opDraw:
 		return w.draw(file, next)
 	default:
 		return nil
 	}
-}
-
-// collectEagerly keeps the last page's pictures from lying beside the next one's. They hold no
-// pointers, so the extra collections cost little.
-func collectEagerly() (restore func()) {
-	usual := debug.SetGCPercent(25)
-	return func() { debug.SetGCPercent(usual) }
 }
 
 func (w *worker) recognise(drawn walk.Drawn) error {
