@@ -97,9 +97,9 @@ func raceText(ctx context.Context, o measure.Options, contenders []contender, fi
 	return tallies, excuses, nil
 }
 
-// warm reads the files for that long, and at least once. It returns how many passes over them fill a lap.
+// warm reads the files for that long, and at least twice. It returns how many passes over them fill a lap.
 func warm(ctx context.Context, s session, files []file, duration time.Duration) (passes int, err error) {
-	for started := time.Now(); passes == 0 || time.Since(started) < duration; {
+	for started, laps := time.Now(), 0; laps < 2 || time.Since(started) < duration; laps++ {
 		done := max(passes, 1)
 		timed, err := s.read(ctx, slices.Repeat(files, done))
 		if err != nil {
