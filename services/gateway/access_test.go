@@ -86,7 +86,7 @@ func TestEveryCallNeedsATokenWithItsScope(t *testing.T) {
 		assert.Equal(t, err == nil, strings.Contains(services.String(), "docmesh.v1.TaskService"))
 	}
 	for _, scope := range Scopes {
-		assert.Zero(t, f.count("docmesh_token t WHERE strpos(t::text, '"+secrets[scope]+"') > 0"))
+		assert.Equal(t, 1, f.count("docmesh_token t WHERE hash = sha256('"+secrets[scope]+"') AND strpos(t::text, '"+secrets[scope]+"') = 0"))
 		assert.NotContains(t, f.log.String(), secrets[scope])
 	}
 	assert.NotContains(t, f.log.String(), bootstrapSecret)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"github.com/grpc-ecosystem/grpc-gateway/v2/utilities"
@@ -102,6 +103,11 @@ func (s *server) routes(ctx context.Context, self *grpc.ClientConn) (http.Handle
 		if keepInert(w); r.Method == http.MethodPost && r.URL.RawQuery != "" {
 			// They would be ignored, and one of them may be dryRun.
 			writeError(w, invalid("this call takes its options as JSON in the body, not as query parameters"))
+			return
+		}
+		// Such text cannot be put in a gRPC message, and that failure would pass for the gateway's own.
+		if query, _ := url.QueryUnescape(r.URL.RawQuery); !utf8.ValidString(query) || !utf8.ValidString(r.URL.Path) {
+			writeError(w, invalid("text in an address must be UTF-8, percent-encoded"))
 			return
 		}
 		api.ServeHTTP(w, r)

@@ -90,6 +90,7 @@ type letterCursor struct {
 
 // letterRequest is what the requests to replay and discard share.
 type letterRequest interface {
+	proto.Message
 	GetFilter() *docmeshv1.LetterFilter
 	GetDryRun() bool
 	GetPageToken() string
@@ -99,6 +100,9 @@ type letterRequest interface {
 func (s *server) settle(ctx context.Context, request letterRequest, rate float64,
 	do func(context.Context, []store.Letter, store.Order) ([]store.Change, error),
 ) (changes []*docmeshv1.TaskChange, next string, err error) {
+	if hasUnknownField(request, request.GetFilter()) {
+		return nil, "", errUnknownField
+	}
 	if proto.Size(request.GetFilter()) == 0 {
 		return nil, "", errNoCondition
 	}

@@ -54,6 +54,7 @@ type taskCursor struct {
 
 // taskRequest is what the requests to cancel, reprocess and delete share.
 type taskRequest interface {
+	proto.Message
 	GetTaskId() string
 	GetFilter() *docmeshv1.TaskFilter
 	GetDryRun() bool
@@ -74,6 +75,8 @@ func (s *server) operate(ctx context.Context, request taskRequest, action taskAc
 	switch {
 	case err != nil:
 		return nil, "", err
+	case hasUnknownField(request, request.GetFilter()):
+		return nil, "", errUnknownField
 	case id != "" && request.GetFilter() != nil:
 		return nil, "", invalid("name one task or give a filter, not both")
 	case id != "":
@@ -111,7 +114,15 @@ func (s *server) operate(ctx context.Context, request taskRequest, action taskAc
 	return changes, next, nil
 }
 
-var errNoCondition = invalid(`the filter has no condition: give one, or set "all" to mean everything`)
+var (
+	errNoCondition  = invalid(`the filter has no condition: give one, or set "all" to mean everything`)
+	errUnknownField = invalid("the request has a field that this gateway does not know, so nothing was done: upgrade the gateway")
+)
+
+// hasUnknownField catches a newer client's condition, which protobuf would pass over: the action would then take in more than was meant.
+func hasUnknownField(messages ...proto.Message) bool {
+	return slices.ContainsFunc(messages, func(m proto.Message) bool { return len(m.ProtoReflect().GetUnknown()) > 0 })
+}
 
 func idsOf(tasks []store.Task) []string {
 	return each(tasks, func(t store.Task) string { return t.ID })

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/fields"
@@ -47,9 +49,32 @@ func TestAMistypedRequestChangesNothing(t *testing.T) {
 	} {
 		assert.Equal(t, "invalid_request", f.http("POST", request[0], request[1]).reason(), request)
 	}
+	for _, inGBK := range []string{"/v1/search?q=%BA%CF%CD%AC", "/v1/tasks/%BA%CF"} {
+		assert.Equal(t, "invalid_request", f.http("GET", inGBK, "").reason(), inGBK)
+	}
 	assert.Equal(t, http.StatusOK, f.http("DELETE", "/v1/tasks/a?dryRun=true", "").code)
 	assert.Equal(t, http.StatusOK, f.http("POST", "/v1/tasks/a/cancel", `{"dryRun": true}`).code)
 	assert.Equal(t, "PROCESSING", f.task("a").GetStatus())
+}
+
+// fromNewerClient gives a message a field that this build does not have.
+func fromNewerClient[Message proto.Message](message Message) Message {
+	message.ProtoReflect().SetUnknown(protowire.AppendString(protowire.AppendTag(nil, 999, protowire.BytesType), "a condition"))
+	return message
+}
+
+func TestAConditionThatTheGatewayDoesNotKnowWidensNothing(t *testing.T) {
+	f := setup(t)
+	f.register(&docmeshv1.Task{TaskId: "a"})
+	f.fail("a", fault.Corrupt)
+	for _, err := range []error{
+		second(f.letters.DiscardDeadLetters(f.ctx, &docmeshv1.DiscardDeadLettersRequest{Filter: fromNewerClient(&docmeshv1.LetterFilter{})})),
+		second(f.tasks.ReprocessTasks(f.ctx, fromNewerClient(&docmeshv1.ReprocessTasksRequest{Filter: &docmeshv1.TaskFilter{All: true}}))),
+		second(f.tasks.DeleteTasks(f.ctx, &docmeshv1.DeleteTasksRequest{Filter: fromNewerClient(&docmeshv1.TaskFilter{})})),
+	} {
+		assertRefused(t, err, codes.InvalidArgument, "invalid_request")
+	}
+	assert.Equal(t, []int{1, 1}, []int{f.count("doc_task WHERE status = 'FAILED'"), f.count("docmesh_dead_letter WHERE state = 'open'")})
 }
 
 func TestDeleteLeavesOnlyATombstone(t *testing.T) {
@@ -91,6 +116,8 @@ func TestDeleteLeavesOnlyATombstone(t *testing.T) {
 		assert.Zero(t, f.count(table+" WHERE task_id <> 'twin'"), table)
 	}
 	assert.Zero(t, f.count("docmesh_task t WHERE t::text LIKE '%doomed-name%'"))
+	// Bytes show as hexadecimal digits, in which the name would not be seen.
+	assert.Zero(t, f.count("docmesh_task WHERE task_id = 'doomed' AND (sent <> '' OR outline IS NOT NULL OR parse_result IS NOT NULL)"))
 	assert.Equal(t, "(none)", f.object(key))
 }
 
