@@ -30,7 +30,7 @@ var (
 	errPastMemory   = errors.New("it needs more memory than the limit allows")
 
 	// outOfMemory matches the last words of Go and C++ when the system refuses an allocation.
-	outOfMemory = regexp.MustCompile(`fatal error: (runtime: )?(out of|cannot allocate) memory|std::bad_alloc`)
+	outOfMemory = regexp.MustCompile(`fatal error: (runtime: )?(out of|cannot allocate) memory|too many address space collisions|std::bad_alloc`)
 )
 
 // job is one request to a worker.

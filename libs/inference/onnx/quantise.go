@@ -72,13 +72,13 @@ func (m *Model) toLevels(name string, wanted levels, known map[string]levels) le
 	}
 	prefix := fmt.Sprint(name, "/", wanted.origin, "/")
 	result := levels{name: prefix + "levels", origin: wanted.origin}
-	switch source := *m.Producer(name); {
-	case source.Operator == "Resize":
+	switch source := *m.Producer(name); source.Operator {
+	case "Resize":
 		inner := m.toLevels(source.Inputs[0], wanted, known)
 		result.step, result.zero = inner.step, inner.zero
 		source.Inputs, source.Outputs = append([]string{inner.name}, source.Inputs[1:]...), []string{result.name}
 		m.Nodes = append(m.Nodes, &source)
-	case source.Operator == "Concat":
+	case "Concat":
 		// PP-OCR joins only equal numbers of channels.
 		var parts []string
 		size := len(wanted.step) / len(source.Inputs)

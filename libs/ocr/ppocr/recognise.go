@@ -132,8 +132,8 @@ func (r *recogniser) classify(waiting *queue, least int) error {
 		// The last batch is padded to one of a few shapes.
 		const grain = headBatch / 4
 		rows := (count + grain - 1) / grain * grain
-		padded := append(waiting.features, make([]float32, (rows-count)*size)...)
-		outputs, err := r.head.Run(inference.Tensor{Shape: []int64{int64(rows), int64(size)}, Data: padded[:rows*size]})
+		waiting.features = append(waiting.features, make([]float32, (rows-count)*size)...)
+		outputs, err := r.head.Run(inference.Tensor{Shape: []int64{int64(rows), int64(size)}, Data: waiting.features[:rows*size]})
 		if err != nil {
 			return fmt.Errorf("classify characters: %w", err)
 		}

@@ -45,7 +45,7 @@ func TestPackCoversEachLineInOrder(t *testing.T) {
 var letters = strings.Split("_0123456789abcdefx", "")
 
 func spell(text string) (steps []step) {
-	for _, letter := range strings.Split(text, "") {
+	for letter := range strings.SplitSeq(text, "") {
 		if class := slices.Index(letters, letter); class >= 0 {
 			steps = append(steps, step{class, 1})
 		} else {
