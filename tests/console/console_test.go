@@ -110,7 +110,8 @@ func (v visit) upload(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "inbox")
 	require.NoError(t, os.Mkdir(folder, 0o700))
 	for name, content := range map[string][]byte{
-		hostileName: []byte(hostilePage), "cut-short.pdf": sample(t, "invoice.pdf")[:2000], ".hidden": []byte("left out"),
+		hostileName: []byte(hostilePage), "cut-short.pdf": sample(t, "invoice.pdf")[:2000],
+		".hidden": []byte("left out"), "~$open.docx": []byte("left out"), "Thumbs.db": []byte("left out"),
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), content, 0o600))
 	}

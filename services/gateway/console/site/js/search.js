@@ -21,7 +21,13 @@ export function searchView({ query, signal }) {
 
 function hitList(filter, signal) {
   const [list] = paged({
-    load: (pageToken) => get("search", { ...filter, pageToken }, signal),
+    // A round that runs out of time can be empty while older pages match.
+    async load(pageToken) {
+      let found = { nextPageToken: pageToken };
+      do found = await get("search", { ...filter, pageToken: found.nextPageToken }, signal);
+      while (!found.hits.length && found.nextPageToken);
+      return found;
+    },
     render: ({ hits, total, more, indexing }) => [
       indexing && notice("info", h("p", "Some new pages are not in the index yet.")),
       hits.length
