@@ -37,7 +37,10 @@ func docmesh(o measure.Options, asJSON bool, settings string) contender {
 	if asJSON {
 		c.choice = "`extract --json`"
 	}
-	c.start = func(_ context.Context, warmUp []file) (session, error) { return extract{o, asJSON, warmUp}, nil }
+	c.start = func(_ context.Context, warmUp []file) (session, error) {
+		// Workers start and load their models when first needed, so there must be work for all of them.
+		return extract{o, asJSON, slices.Repeat(warmUp, (2*o.Cores-1)/len(warmUp)+1)}, nil
+	}
 	return c
 }
 
