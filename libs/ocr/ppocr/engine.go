@@ -39,14 +39,14 @@ func (e *Engine) compile(runtime inference.Runtime, set *models.Set, options inf
 	if err != nil {
 		return err
 	}
-	mixed := options
+	detecting := options
 	if runtime.FastIntegers() {
 		layers, err := g.quantise()
 		if err != nil {
 			return err
 		}
-		// The levels of an 8-bit layer would not survive narrow floats around it.
-		mixed.Exact = layers > 0
+		// Between 8-bit layers, narrow floats speed up the recogniser but not the detector.
+		detecting.Exact = layers > 0
 	}
 	if err := isolatePieces(g.body); err != nil {
 		return err
@@ -64,15 +64,15 @@ func (e *Engine) compile(runtime inference.Runtime, set *models.Set, options inf
 	batch := func(share int) int64 { return int64(max(r.batch/share, 1)) }
 	if e.detector.fixed = r.batch > 1; e.detector.fixed {
 		g.pickInBody()
-		compile(&e.detector.session, g.detector, mixed, batch(8), tileSide, tileSide)
+		compile(&e.detector.session, g.detector, detecting, batch(8), tileSide, tileSide)
 	} else {
 		var head *onnx.Model
 		head, r.shortlist = g.splitHead()
 		compile(&r.head, head, options)
-		compile(&e.detector.session, g.detector, mixed, 1)
+		compile(&e.detector.session, g.detector, detecting, 1)
 	}
-	compile(&r.careful.session, g.body, mixed, batch(4), carefulHeight, carefulWidth)
-	compile(&r.quick.session, g.body, mixed, batch(1), quickHeight, quickWidth)
+	compile(&r.careful.session, g.body, options, batch(4), carefulHeight, carefulWidth)
+	compile(&r.quick.session, g.body, options, batch(1), quickHeight, quickWidth)
 	return err
 }
 
