@@ -13,7 +13,7 @@ var frugalMalloc = []string{"MALLOC_ARENA_MAX=1", "MALLOC_MMAP_THRESHOLD_=419430
 // called. They hold no pointers, so the extra collections cost little.
 func spareMemory() (done func()) {
 	// A smaller heap is kept for the next file, since fresh memory is slow.
-	const kept = 48 << 20
+	const kept = 20 << 20
 	usual := debug.SetGCPercent(25)
 	return func() {
 		debug.SetGCPercent(usual)
