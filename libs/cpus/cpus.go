@@ -15,13 +15,13 @@ func Count() int { return count(runtime.GOMAXPROCS(0), os.DirFS("/sys/fs/cgroup"
 func count(goProcessors int, cgroup fs.FS) int {
 	// The first file is version 2's, and the others are version 1's. No limit is "max" or -1.
 	for _, files := range [][]string{{"cpu.max"}, {"cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"}} {
-		var text string
+		var text []byte
 		for _, name := range files {
 			content, _ := fs.ReadFile(cgroup, name) // A missing file sets no limit.
-			text += string(content)
+			text = append(text, content...)
 		}
 		var quota, period int
-		if _, err := fmt.Sscan(text, &quota, &period); err == nil && quota > 0 && period > 0 {
+		if _, err := fmt.Sscan(string(text), &quota, &period); err == nil && quota > 0 && period > 0 {
 			return min(goProcessors, (quota+period-1)/period)
 		}
 	}

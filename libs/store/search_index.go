@@ -30,8 +30,10 @@ func statusKey(status string) int32  { return search.Key("status=" + status) }
 func batchKey(batch string) int32    { return search.Key("batch=" + batch) }
 func bizTypeKey(name string) int32   { return search.Key("type=" + strings.ToLower(name)) }
 
-// SegmentKey is the key that depends on a page's id, for whoever copies entries to other ids.
-func SegmentKey(pageID int64) int32 { return segmentKey(pageID / segmentPages) }
+// PlaceKeys are the keys that depend on a page's id and on its batch, for whoever copies entries.
+func PlaceKeys(pageID int64, batch string) (ofID, ofBatch int32) {
+	return segmentKey(pageID / segmentPages), batchKey(batch)
+}
 
 // lockEntries takes a lock on the entries of the tasks in $1: indexers share it, and a delete has it alone.
 // So either the delete sees an indexer's entries, or the indexer sees that the pages are gone.
@@ -133,7 +135,7 @@ func indexClaimed(ctx context.Context, tx pgx.Tx, analyser *search.Analyser, cla
 	entries := column(pages, func(page storedPage) []any {
 		entry := analyser.Entry(page.Text)
 		return []any{page.ID, page.TaskID, page.Number, entry.Terms, append(entry.Keys,
-			SegmentKey(page.ID), dayKey(page.CreatedAt.Unix()/secondsPerDay),
+			segmentKey(page.ID/segmentPages), dayKey(page.CreatedAt.Unix()/secondsPerDay),
 			statusKey(page.Status), bizTypeKey(page.BizType), batchKey(page.BatchID))}
 	})
 	_, err := tx.CopyFrom(ctx, pgx.Identifier{"docmesh_search"}, []string{"page_id", "task_id", "number", "terms", "keys"}, pgx.CopyFromRows(entries))

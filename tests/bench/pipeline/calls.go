@@ -40,8 +40,6 @@ var (
 		"dlq list => corrupt",
 		"dlq list --by-cause => corrupt",
 		"dlq show 1 => corrupt",
-		"lag => fetcher",
-		"doctor",
 		"token list",
 		"audit",
 		"rules check RULES",
@@ -63,8 +61,10 @@ var (
 		`GET /v1/session`,
 		`GET /v1/pipeline => fetcher`,
 	}
-	// trips go through the pipeline.
+	// trips watch the pipeline for a set time, or go through it, and are made once.
 	trips = []call{
+		"lag => fetcher",
+		"doctor",
 		"submit --wait --json UNREAD => SUCCESS",
 		"submit --wait --json --batch NAME-folder FOLDER => SUCCESS",
 	}

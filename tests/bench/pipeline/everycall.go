@@ -36,7 +36,7 @@ func everyCall(ctx context.Context, r *rig) error {
 	large, largeErr := r.timeCalls(ctx, a, history, size)
 
 	r.Section("Every command and call")
-	r.Say("Milliseconds; for a call that changes nothing, the median of three. Small: 2,000 pages stored, a file of one page, one task to act on, "+
+	r.Say("Milliseconds; for a call that only reads, the median of three. `lag` and `doctor` watch for a set time. Small: 2,000 pages stored, a file of one page, one task to act on, "+
 		"and a batch HISTORY of 500. Large: %d pages of 25 words stored (those 2,000, copied in SQL), a file of %d pages, as many files or tasks to act on "+
 		"(one call to the API acts on 200), and a batch of %d. Left out: `serve` and `models pull`.", pages, size, len(history.files)*(1+copies/5))
 	cell := func(took time.Duration) string {

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -29,24 +30,34 @@ func (r *rig) multiply(ctx context.Context, b *batch, copies, inBatch int) error
 	if err != nil {
 		return err
 	}
-	segments := repeat(copies, func(i int) int32 { return store.SegmentKey((first + int64(i)) * copySpan) })
-	const each = ` unnest(@segments::int[]) WITH ORDINALITY AS copy (segment, n) WHERE starts_with(task_id, @batch) ORDER BY n`
+	segments, batchKeys, batches := make([]int32, copies), make([]int32, copies), slices.Repeat([]string{"copies"}, copies)
+	for i := range copies {
+		if i < inBatch {
+			batches[i] = b.name
+		}
+		segments[i], batchKeys[i] = store.PlaceKeys((first+int64(i))*copySpan, batches[i])
+	}
+	ownSegment, ownBatch := store.PlaceKeys(0, b.name)
+	const each = ` unnest(@segments::int[], @batch_keys::int[], @batches::text[]) WITH ORDINALITY AS copy (segment, batch_key, batch, n)
+		WHERE starts_with(task_id, @batch) ORDER BY n`
 	const id, shift = `'copy' || lpad(n::text, 4, '0') || task_id`, `(@first + n - 1) * @span`
 	err = pgx.BeginFunc(ctx, r.SQL, func(tx pgx.Tx) error {
 		for _, statement := range []string{
 			// No trigger queues the copies for the indexer.
 			`SET LOCAL session_replication_role = replica`, `SET LOCAL maintenance_work_mem = '512MB'`, `SET LOCAL work_mem = '512MB'`,
 			`INSERT INTO docmesh_task (task_id, batch_id, created_at, ` + columns + `) SELECT ` + id +
-				`, CASE WHEN n <= @in_batch THEN batch_id ELSE 'copies' END, created_at - (@copies - n) * interval '1 s', ` + columns + ` FROM docmesh_task,` + each,
+				`, batch, created_at - (@copies - n) * interval '1 s', ` + columns + ` FROM docmesh_task,` + each,
 			`INSERT INTO docmesh_event SELECT ` + id + `, at, run, actor, kind, detail FROM docmesh_event,` + each,
 			`INSERT INTO docmesh_page OVERRIDING SYSTEM VALUE SELECT ` + id + `, number, source, text, layout, id + ` + shift + ` FROM docmesh_page,` + each,
 			`DROP INDEX docmesh_search_keys`,
-			`INSERT INTO docmesh_search SELECT page_id + ` + shift + `, ` + id + `, number, terms, array_replace(keys, @own, segment) FROM docmesh_search,` + each,
+			`INSERT INTO docmesh_search SELECT page_id + ` + shift + `, ` + id + `, number, terms,
+				array_replace(array_replace(keys, @own_segment, segment), @own_batch, batch_key) FROM docmesh_search,` + each,
 			index,
 			`SELECT setval(pg_get_serial_sequence('docmesh_page', 'id'), (SELECT max(page_id) FROM docmesh_search))`,
 		} {
 			_, err := tx.Exec(ctx, statement, pgx.NamedArgs{
-				"segments": segments, "own": store.SegmentKey(0), "batch": b.name, "first": first, "span": copySpan, "copies": copies, "in_batch": inBatch,
+				"segments": segments, "batch_keys": batchKeys, "batches": batches, "own_segment": ownSegment, "own_batch": ownBatch,
+				"batch": b.name, "first": first, "span": copySpan, "copies": copies,
 			})
 			if err != nil {
 				return fmt.Errorf("%.40s: %w", statement, err)
