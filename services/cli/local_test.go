@@ -45,12 +45,13 @@ func TestExtractGivesALineForEachFileInOrder(t *testing.T) {
 
 func TestANameCannotSteerTheTerminal(t *testing.T) {
 	u := newUser(t)
-	hostile := []string{u.write("\x1b[2J\u202egnp.txt", "text"), u.write("a\x1b]0;title\a\n.pdf", "")}
-	for _, format := range []string{"table", "text"} {
+	hostile := []string{u.write("\x1b[2J\u009b2J\u202egnp.txt", "text"), u.write("a\x1b]0;title\a\n.pdf", "")}
+	for _, format := range []string{"table", "text", "json"} {
 		got := u.run(append([]string{"extract", "--format", format}, hostile...)...)
 		assert.Contains(t, got.out, "gnp.txt")
-		assert.False(t, strings.ContainsAny(got.out+got.notes, "\x1b\a\u202e"), "%q", got)
+		assert.False(t, strings.ContainsAny(got.out+got.notes, "\x1b\a\u009b\u202e"), "%q", got)
 	}
+	assert.Equal(t, []any{hostile[0]}, column(u.ok("extract", "--json", hostile[0]).lines(t), "path"))
 }
 
 func TestACellStaysTextInASpreadsheet(t *testing.T) {

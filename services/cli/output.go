@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -37,10 +39,15 @@ func terminalWidth(w io.Writer) int {
 	return width
 }
 
-// inert replaces the characters with which a file name or a document could steer a terminal.
+// steers is true of the characters with which a file name or a document could steer a terminal.
+func steers(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
+// inert replaces the characters that steer.
 func inert(s string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if steers(r) {
 			return unicode.ReplacementChar
 		}
 		return r
@@ -61,10 +68,22 @@ func (a *app) say(format string, args ...any) error {
 	return err
 }
 
+// printJSON escapes every character that steers, where JSON asks that only of those below U+0020.
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.out)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	var escaped []byte
+	rest := encoded.Bytes()
+	for at := bytes.IndexFunc(rest, steers); at >= 0; at = bytes.IndexFunc(rest, steers) {
+		r, size := utf8.DecodeRune(rest[at:])
+		escaped, rest = fmt.Appendf(append(escaped, rest[:at]...), `\u%04x`, r), rest[at+size:]
+	}
+	_, err := a.out.Write(append(escaped, rest...))
+	return err
 }
 
 // printMessage prints a message as the HTTP API would.
