@@ -40,6 +40,7 @@ type client struct {
 	letters  docmeshv1.DeadLetterServiceClient
 	access   docmeshv1.AccessServiceClient
 	index    docmeshv1.SearchServiceClient
+	session  docmeshv1.ConsoleServiceClient
 
 	// reached is set once the gateway has taken a call, after which its silence is an outage and no wrong address.
 	reached atomic.Bool
@@ -57,7 +58,7 @@ func (a *app) withClient(work func(ctx context.Context, c *client, args []string
 		}
 		defer conn.Close()
 		c.tasks, c.letters, c.access = docmeshv1.NewTaskServiceClient(conn), docmeshv1.NewDeadLetterServiceClient(conn), docmeshv1.NewAccessServiceClient(conn)
-		c.index = docmeshv1.NewSearchServiceClient(conn)
+		c.index, c.session = docmeshv1.NewSearchServiceClient(conn), docmeshv1.NewConsoleServiceClient(conn)
 		return c.explain(work(metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+loaded.Token), c, args))
 	})
 }
@@ -133,6 +134,8 @@ func (c *client) explain(err error) error {
 		return err
 	}
 	switch failure := carrier.GRPCStatus(); {
+	case failure.Code() == codes.Internal && strings.HasSuffix(failure.Message(), "invalid UTF-8"): // It never left this process.
+		return misuse("an argument is not UTF-8: check the terminal's encoding")
 	case gateway.Reason(err) == "":
 		return fmt.Errorf("no answer from a gateway at %s (is it running, and is DOCMESH_URL right?): %s", c.settings.URL, failure.Message())
 	case failure.Code() == codes.Unauthenticated:

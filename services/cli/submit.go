@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -71,6 +73,7 @@ The exit status is 0 only if every document was accepted or, with --wait, succee
 	}
 	command.RunE = a.withClient(func(ctx context.Context, c *client, paths []string) (err error) {
 		s.client, s.bizType = c, *bizType
+		s.checkBizType(ctx)
 		report := a.newReport(*chosen)
 		var (
 			all     []sent
@@ -104,6 +107,18 @@ The exit status is 0 only if every document was accepted or, with --wait, succee
 		return s.conclude(report, all, *wait)
 	})
 	return command
+}
+
+// checkBizType warns of a mistyped business type, since a task keeps its own for good.
+func (s *submission) checkBizType(ctx context.Context) {
+	if s.bizType == "" {
+		return
+	}
+	// If this fails, so will the sending, which says why.
+	session, err := s.session.GetSession(ctx, &docmeshv1.GetSessionRequest{})
+	if err == nil && !slices.Contains(session.GetBizTypes(), strings.ToLower(strings.TrimSpace(s.bizType))) {
+		s.note("The gateway knows no rules for business type %q, only for: %s.", s.bizType, strings.Join(session.GetBizTypes(), ", "))
+	}
 }
 
 func (s *submission) priority() string {
@@ -163,6 +178,10 @@ func (s *submission) print(ctx context.Context, all []sent, report *report, wait
 
 func (s *submission) conclude(report *report, all []sent, waited bool) error {
 	err := report.finish()
+	// An id follows from its file's content, so only a deleted task can be in its way.
+	if len(report.causes[string(fault.Conflict)]) > 0 {
+		s.note("What was deleted from batch %s cannot go into it again: name another with --batch.", s.batch)
+	}
 	switch {
 	case len(all) == 1 || report.counts[result.Failed] == len(all) && !waited:
 	case waited:

@@ -76,7 +76,9 @@ func (s *server) FindAccepted(ctx context.Context, request *docmeshv1.FindAccept
 		return nil, err
 	}
 	known, err := s.Store.Known(ctx, request.GetTaskIds())
-	return &docmeshv1.FindAcceptedResponse{TaskIds: slices.DeleteFunc(request.GetTaskIds(), func(id string) bool { return known[id].ID == "" })}, err
+	// A sender that took a deleted task for accepted would skip a file that will never have a result.
+	absent := func(id string) bool { return known[id].ID == "" || known[id].Deleted }
+	return &docmeshv1.FindAcceptedResponse{TaskIds: slices.DeleteFunc(request.GetTaskIds(), absent)}, err
 }
 
 func (s *server) isUpload(storageKey string) bool {
