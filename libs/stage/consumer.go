@@ -20,9 +20,9 @@ const (
 	patience = 200 * time.Millisecond
 )
 
-// errStranded means that the group has given no assignment, not even an empty one, for two sessions.
-// After a broker's restart, librdkafka can stop halfway through rejoining, with no error and no timer running.
-var errStranded = errors.New("the consumer has not been able to join its group")
+// errStranded means that for two sessions the group has given no assignment, not even an empty one, or no answer to a commit.
+// After a broker's restart, librdkafka can stop halfway through either, with no error and no timer running.
+var errStranded = errors.New("the consumer gets no answer from its group")
 
 // consumer is a stage's membership of its group for one topic: the poll loop, back-pressure and commits.
 type consumer struct {
@@ -38,8 +38,7 @@ type consumer struct {
 	// joining is when the consumer began to wait for an assignment, or zero if it has one. It belongs to the poll loop.
 	joining time.Time
 
-	// committing is held across a commit, which keeps an older one from overtaking a newer.
-	committing sync.Mutex
+	committer *committer
 	// owned is written by the poll loop alone, under ownership.
 	ownership sync.Mutex
 	owned     map[broker.Partition]*partition
@@ -77,6 +76,7 @@ func newConsumer(working context.Context, deps Deps, group, topic string, config
 		metrics: metrics, working: working, joining: time.Now(), owned: map[broker.Partition]*partition{},
 		load: &load{eased: make(chan struct{}, 1), pausedFor: metrics.paused.WithLabelValues(topic)},
 	}
+	c.committer = &committer{send: client.CommitOffsets, log: c.log, departures: make(chan departure)}
 	if err := client.Subscribe(topic, c.rebalance); err != nil {
 		return nil, errors.Join(fmt.Errorf("subscribe: %w", err), client.Close())
 	}
@@ -85,30 +85,36 @@ func newConsumer(working context.Context, deps Deps, group, topic string, config
 
 // run polls until ctx ends or the client fails for good, then gives up every partition and closes.
 func (c *consumer) run(ctx context.Context, receive func(broker.Record, *ticket)) error {
-	polling, stopPolling := context.WithCancel(ctx)
-	var committer sync.WaitGroup
-	committer.Go(func() { c.commitLoop(polling) })
+	committing, stopCommitting := context.WithCancel(c.working)
+	var commits sync.WaitGroup
+	commits.Go(func() { c.committer.run(committing, c.settings.CommitInterval, c.snapshot) })
 
-	err := c.poll(polling, receive)
-	stopPolling()
-	c.release(c.partitions(), c.settings.ShutdownTimeout*3/4, true)
-	if errors.Is(err, errStranded) {
-		// A client in that state may be slow to close, too.
-		go func() {
-			committer.Wait()
-			_ = c.kafka.Close()
-		}()
+	err := c.poll(ctx, receive)
+	abandoned := errors.Is(err, errStranded)
+	c.release(c.partitions(), c.settings.ShutdownTimeout*3/4, !abandoned)
+	stopCommitting()
+	closeClient := func() error {
+		commits.Wait()
+		return c.kafka.Close()
+	}
+	if abandoned {
+		go closeClient() //nolint:errcheck // A client in that state may never close.
 		return err
 	}
-	committer.Wait()
-	return errors.Join(err, c.kafka.Close())
+	return errors.Join(err, closeClient())
+}
+
+func (c *consumer) stranded() bool {
+	limit := 2*c.settings.SessionTimeout + c.settings.RevokeGrace
+	commit := c.committer.began.Load()
+	return !c.joining.IsZero() && time.Since(c.joining) > limit || commit != nil && time.Since(*commit) > limit
 }
 
 func (c *consumer) poll(ctx context.Context, receive func(broker.Record, *ticket)) error {
 	// A broker that is down causes errors several times a second.
 	complaints := c.log.Sample(&zerolog.BurstSampler{Burst: 1, Period: 30 * time.Second})
 	for ctx.Err() == nil {
-		if !c.joining.IsZero() && time.Since(c.joining) > 2*c.settings.SessionTimeout+c.settings.RevokeGrace {
+		if c.stranded() {
 			return errStranded
 		}
 		if err := c.applyBackPressure(ctx); err != nil {

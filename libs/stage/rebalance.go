@@ -69,6 +69,13 @@ func (c *consumer) own(key broker.Partition) {
 	c.owned[key] = newPartition(c.working)
 }
 
+// snapshot may be called from outside the poll loop.
+func (c *consumer) snapshot() map[broker.Partition]*partition {
+	c.ownership.Lock()
+	defer c.ownership.Unlock()
+	return maps.Clone(c.owned)
+}
+
 func (c *consumer) partitions() []broker.Partition { return slices.Collect(maps.Keys(c.owned)) }
 
 // release gives up partitions. Queued messages are dropped, and running ones have until grace is over.
@@ -94,46 +101,7 @@ func (c *consumer) release(keys []broker.Partition, grace time.Duration, commit 
 	for _, partition := range leaving {
 		partition.cancel()
 	}
-	if commit {
-		c.commit(func() map[broker.Partition]*partition { return leaving })
-	}
-}
-
-func (c *consumer) commitLoop(ctx context.Context) {
-	for health.Sleep(ctx, c.settings.CommitInterval); ctx.Err() == nil; health.Sleep(ctx, c.settings.CommitInterval) {
-		c.commit(func() map[broker.Partition]*partition {
-			c.ownership.Lock()
-			defer c.ownership.Unlock()
-			return maps.Clone(c.owned)
-		})
-	}
-}
-
-// commit stores the finished prefix of each partition that has moved. A failure only means that
-// some finished work may be repeated, and the next commit makes up for it.
-func (c *consumer) commit(choose func() map[broker.Partition]*partition) {
-	c.committing.Lock()
-	defer c.committing.Unlock()
-	partitions := choose()
-	var moved []kafka.TopicPartition
-	for key, partition := range partitions {
-		partition.withOffsets(func(o *offsets) {
-			if offset := o.committable(); offset > partition.committed {
-				moved = append(moved, kafka.TopicPartition{Topic: &key.Topic, Partition: key.Number, Offset: kafka.Offset(offset)})
-			}
-		})
-	}
-	if len(moved) == 0 {
-		return
-	}
-	results, err := c.kafka.CommitOffsets(moved)
-	if err != nil {
-		c.log.Debug().Err(err).Msg("commit failed")
-		return
-	}
-	for _, result := range results {
-		if result.Error == nil {
-			partitions[at(result)].committed = int64(result.Offset)
-		}
+	if commit && len(leaving) > 0 {
+		c.committer.commitLast(leaving, c.settings.SessionTimeout)
 	}
 }

@@ -223,6 +223,20 @@ func TestAConsumerThatCannotJoinIsReplaced(t *testing.T) {
 	r.awaitDone(1)
 }
 
+func TestACommitThatNeverReturnsDoesNotHoldTheConsumer(t *testing.T) {
+	r := setup(t)
+	r.deps.Consumer.SessionTimeout, r.deps.Consumer.RevokeGrace = 6*time.Second, 0
+	r.send("key", "a")
+	ctx, cancel := context.WithTimeout(t.Context(), pipetest.Patience)
+	defer cancel()
+	require.ErrorIs(t, stage.ConsumeWithHangingCommits(ctx, r.deps, r.subscription, r.config), stage.ErrStranded)
+	require.NoError(t, ctx.Err())
+
+	cancel()
+	r.start(each(succeed))
+	r.awaitDone(1)
+}
+
 func TestAdmitSeesEachPartitionInOffsetOrder(t *testing.T) {
 	r := setup(t)
 	r.send("one key", ids(500)...)
