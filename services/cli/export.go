@@ -44,7 +44,7 @@ An ambiguous field is left empty, and its readings are in the column "ambiguous"
 	filter := taskFlags(command)
 	allFlag(command, &filter.All)
 	form := command.Flags().String("format", "csv", "csv, or jsonl, which is the same as --json")
-	excel := command.Flags().Bool("excel", false, "start the CSV with a byte order mark, without which Excel garbles Chinese")
+	excel := command.Flags().Bool("excel", false, "keep Excel from garbling Chinese, rounding long numbers and dropping leading zeros")
 	complete(command, "format", "csv", "jsonl")
 	command.RunE = a.withClient(func(ctx context.Context, c *client, _ []string) error {
 		if *form != "csv" && *form != "jsonl" && *form != "json" {
@@ -93,7 +93,7 @@ func (c *client) gather(ctx context.Context, filter *docmeshv1.TaskFilter) (rows
 	return rows, err
 }
 
-func (a *app) writeCSV(rows []exported, withMark bool) error {
+func (a *app) writeCSV(rows []exported, forExcel bool) error {
 	found := map[string]document.Field{}
 	for _, row := range rows {
 		maps.Copy(found, row.Fields)
@@ -107,7 +107,7 @@ func (a *app) writeCSV(rows []exported, withMark bool) error {
 		}
 		header = append(header, name)
 	}
-	if withMark {
+	if forExcel {
 		if _, err := io.WriteString(a.out, "\uFEFF"); err != nil {
 			return err
 		}
@@ -126,7 +126,9 @@ func (a *app) writeCSV(rows []exported, withMark bool) error {
 		failure := row.Error.Wire()
 		cells = append(cells, strings.Join(doubts, "; "), failure.GetCode(), failure.GetMessage())
 		for i, cell := range cells {
-			cells[i] = defuse(cell)
+			if cells[i] = defuse(cell); forExcel && fragileNumber.MatchString(cell) {
+				cells[i] = "'" + cell
+			}
 		}
 		err = cmp.Or(err, writer.Write(cells))
 	}
@@ -138,6 +140,8 @@ var (
 	// Spreadsheets set to Chinese or Japanese take the full-width signs for formulas too.
 	formulaStart = regexp.MustCompile(`^\s*[-=+@－＝＋＠]`)
 	plainNumber  = regexp.MustCompile(`^-\d+(\.\d+)?$`)
+	// Excel keeps 15 digits, shows 12 or more with an exponent, and reads 12e34 as a number too.
+	fragileNumber = regexp.MustCompile(`^(0\d+|\d{12,}|\d+[eE]\d+)$`)
 )
 
 // defuse keeps a spreadsheet from running a cell as a formula, and a terminal from obeying it. A negative amount stays a number.

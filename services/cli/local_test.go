@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/pipetest"
 )
 
@@ -52,6 +53,19 @@ func TestANameCannotSteerTheTerminal(t *testing.T) {
 		assert.False(t, strings.ContainsAny(got.out+got.notes, "\x1b\a\u009b\u202e"), "%q", got)
 	}
 	assert.Equal(t, []any{hostile[0]}, column(u.ok("extract", "--json", hostile[0]).lines(t), "path"))
+}
+
+func TestAnExportForExcelKeepsEveryDigit(t *testing.T) {
+	row := exported{TaskID: "007", File: "a.pdf", Status: "SUCCESS", Fields: map[string]document.Field{
+		"number": {Value: "24442000000123456789"}, "total": {Value: "0.50"},
+	}}
+	for forExcel, want := range map[bool]string{
+		false: "\n007,a.pdf,,SUCCESS,24442000000123456789,0.50,", true: "\n'007,a.pdf,,SUCCESS,'24442000000123456789,0.50,",
+	} {
+		var out strings.Builder
+		require.NoError(t, (&app{out: &out}).writeCSV([]exported{row}, forExcel))
+		assert.Contains(t, out.String(), want)
+	}
 }
 
 func TestACellStaysTextInASpreadsheet(t *testing.T) {
