@@ -65,7 +65,7 @@ terminationGracePeriodSeconds: 35
 stages:
   gateway:
     replicas: 2
-    scratch: 8Gi
+    scratch: 66Gi # A limit, not a reservation: 64 transfers of the largest file, and the files kept for page images.
     resources: {requests: {cpu: 500m, memory: 256Mi}, limits: {memory: 5Gi}}
     autoscaling: {enabled: true, min: 2, max: 6, cpuPercent: 80}
   fetcher:
