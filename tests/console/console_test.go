@@ -55,6 +55,7 @@ func TestConsole(t *testing.T) {
 	step("a Chinese phrase is marked at its place on the scan", v.findPhrase)
 	step("a turned and skewed scan in an archive is shown upright", v.showTurnedMember)
 	step("a field is marked at its place on a text page", v.showField)
+	step("a view that is being left does not change the next one's address", v.leaveBusyView)
 	step("the pipeline shows what was done", v.watchFigures)
 	step("a task is deleted", v.remove)
 	step("a reader gets no buttons that change things", v.onlyRead)
@@ -204,6 +205,12 @@ func (v visit) showField(t *testing.T) {
 	v.click(t, "#theme", "")
 	v.screenshot(t, "invoice-dark")
 	v.click(t, "#theme", "")
+}
+
+// A page image can arrive between a change of address and the browser's event for it. Typing stands in for the image.
+func (v visit) leaveBusyView(t *testing.T) {
+	await[bool](t, v.browser, ".toolbar [type=search]", "", `(location.hash = "/search?q=aardvark", e.dispatchEvent(new Event("input")))`)
+	assert.Equal(t, "aardvark", v.see(t, "h1 q", ""))
 }
 
 func (v visit) showHostileFile(t *testing.T) {

@@ -5,7 +5,7 @@ import { fill, h, shortcuts } from "./dom.js";
 import { lettersView } from "./letters.js";
 import { empty, loading, problem } from "./parts.js";
 import { pipelineView } from "./pipeline.js";
-import { current, go, link } from "./router.js";
+import { arrive, current, go, link } from "./router.js";
 import { searchView } from "./search.js";
 import { signInView } from "./signin.js";
 import { taskView } from "./task.js";
@@ -43,7 +43,7 @@ function show(title, view) {
 function showRoute() {
   if (bar.hidden) return;
   show("Console", (signal) => {
-    const route = current();
+    const route = arrive();
     const section = sections.get(route.section);
     for (const tab of bar.querySelectorAll("nav a")) tab.ariaCurrent = tab.dataset.section === route.section ? "page" : null;
     search.elements.q.value = route.section === "search" ? route.query.get("q") : "";

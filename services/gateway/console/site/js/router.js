@@ -17,9 +17,21 @@ export function current() {
   return { section, id: decodeURIComponent(id), query: new URLSearchParams(query) };
 }
 
+// The address of the view on the screen.
+let shown;
+
+// Returns the route whose view is about to be shown.
+export function arrive() {
+  shown = location.hash;
+  return current();
+}
+
 // Notes a view's state in the address, without showing the view anew.
 export function remember(query) {
-  history.replaceState(null, "", (location.hash.split("?")[0] || "#/") + queryOf(query));
+  // The browser changes the address at once and tells of it later. In between, the old view still runs.
+  if (location.hash !== shown) return;
+  history.replaceState(null, "", (shown.split("?")[0] || "#/") + queryOf(query));
+  shown = location.hash;
 }
 
 export function go(address) {
