@@ -11,12 +11,16 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/docmesh/docmesh/libs/blob"
 	"github.com/docmesh/docmesh/libs/cache"
 	"github.com/docmesh/docmesh/libs/fault"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
+
+// lifetime is how long a copy stays after its last use, and so how long it outlives a deleted task.
+const lifetime = 2 * time.Minute
 
 // Files keeps copies on disk by hash, so that the jobs of one long scan download it once.
 // It is safe for concurrent use.
@@ -45,7 +49,7 @@ type localCopy struct {
 }
 
 // Open makes a private folder in the system's temporary one. Files may have maxBytes each,
-// and up to keepBytes of them stay after use.
+// and up to keepBytes of them stay for a while after use.
 func Open(bucket *blob.Bucket, shelf *cache.FileShelf, maxBytes, keepBytes int64) (*Files, error) {
 	folder, err := newFolder()
 	if err != nil {
@@ -177,21 +181,26 @@ func (f *Files) release(local *localCopy) {
 	}
 	local.idle = f.idle.PushBack(local)
 	f.idleBytes += footprint(local)
-	f.trim(f.keepBytes)
+	for f.idleBytes > f.keepBytes {
+		oldest, _ := f.idle.Front().Value.(*localCopy)
+		f.drop(oldest)
+	}
+	if rest := local.idle; rest != nil {
+		time.AfterFunc(lifetime, func() { f.expire(local, rest) })
+	}
 }
 
-// DropIdle removes the copies that nobody is using.
-func (f *Files) DropIdle() {
+// expire drops a copy that has had no use since it took this place among the idle ones.
+func (f *Files) expire(local *localCopy, rest *list.Element) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.trim(0)
+	if local.idle == rest {
+		f.drop(local)
+	}
 }
 
-func (f *Files) trim(keepBytes int64) {
-	for f.idleBytes > keepBytes {
-		oldest, _ := f.idle.Front().Value.(*localCopy)
-		f.wake(oldest)
-		delete(f.copies, oldest.hash)
-		_ = os.Remove(oldest.path) // It is gone already if it was never filled.
-	}
+func (f *Files) drop(local *localCopy) {
+	f.wake(local)
+	delete(f.copies, local.hash)
+	_ = os.Remove(local.path) // It is gone already if it was never filled.
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/assert"
@@ -58,4 +60,26 @@ func TestCopiesAreSharedBoundedAndNeverTakenOnTrust(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, onDisk(), "a killed process's folder is cleared away")
 	require.NoError(t, next.remove())
+}
+
+func TestACopyGoesSoonAfterItsLastUse(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	synctest.Test(t, func(t *testing.T) {
+		files, err := Open(nil, nil, 1<<20, 1<<30)
+		require.NoError(t, err)
+		defer files.Close()
+		local := files.acquire("hash")
+		local.path = filepath.Join(files.folder.path, "copy")
+		require.NoError(t, os.WriteFile(local.path, nil, 0o600))
+		files.release(local)
+
+		time.Sleep(lifetime - time.Second)
+		files.acquire("hash")
+		time.Sleep(2 * lifetime)
+		files.release(local)
+		time.Sleep(lifetime - time.Second)
+		assert.FileExists(t, local.path, "each use starts its time anew")
+		time.Sleep(2 * time.Second)
+		assert.NoFileExists(t, local.path)
+	})
 }

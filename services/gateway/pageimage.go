@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/rs/zerolog"
 	"google.golang.org/grpc/codes"
@@ -15,9 +14,6 @@ import (
 	"github.com/docmesh/docmesh/libs/store"
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
 )
-
-// copyLifetime is how long a file's local copy serves someone who turns its pages, and outlives a deleted task.
-const copyLifetime = 2 * time.Minute
 
 func (s *server) GetPageImage(ctx context.Context, request *docmeshv1.GetPageImageRequest) (*docmeshv1.GetPageImageResponse, error) {
 	id, number := request.GetTaskId(), request.GetPage()
@@ -47,7 +43,6 @@ func (s *server) GetPageImage(ctx context.Context, request *docmeshv1.GetPageIma
 		picture, err = s.Reader.Draw(ctx, reader.Input{Path: path, Name: task.FileName}, doc.Pages[0])
 		return err
 	})
-	time.AfterFunc(copyLifetime, s.Files.DropIdle)
 	return &docmeshv1.GetPageImageResponse{Jpeg: picture.JPEG, TextOmitted: picture.TextOmitted}, whyNoImage(ctx, err)
 }
 
