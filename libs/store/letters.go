@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -111,6 +112,7 @@ type lockedLetter struct {
 	State  LetterState
 	TaskID string
 	Run    int32
+	Topic  string
 	Bytes  int
 	// Resent counts the times that the same refused message was sent back.
 	Resent int
@@ -127,7 +129,7 @@ func (s *Store) settle(ctx context.Context, operation, event string, letters []L
 			return err
 		}
 		locked, err := collect(ctx, tx, pgx.RowToStructByPos[lockedLetter], `
-			SELECT id, state, coalesce(task_id, ''), coalesce(run, 0), octet_length(record),
+			SELECT id, state, coalesce(task_id, ''), coalesce(run, 0), topic, octet_length(record),
 				(SELECT count(*) FROM docmesh_dead_letter same WHERE same.digest = l.digest AND same.state = 'resent')
 			FROM docmesh_dead_letter l WHERE id = ANY($1) ORDER BY id FOR UPDATE`, column(letters, func(l Letter) int64 { return l.ID }))
 		if err != nil {
@@ -162,6 +164,8 @@ type ReplayLimits struct {
 	Count int
 	// Bytes is the size of the largest record that can be published.
 	Bytes int
+	// Topics are those that can be published to. A record for any other would hold up every retry behind it.
+	Topics []string
 }
 
 // Replay starts a new run for each open letter that has one, and sends each refused message back as it was.
@@ -177,6 +181,8 @@ func (s *Store) Replay(ctx context.Context, letters []Letter, order Order, limit
 			return Change{Skipped: spent}
 		case refused && letter.Bytes > limits.Bytes:
 			return Change{Skipped: fmt.Sprintf("its record has more than the %d bytes that docmesh can send", limits.Bytes)}
+		case refused && !slices.Contains(limits.Topics, letter.Topic):
+			return Change{Skipped: fmt.Sprintf("its topic %q is no longer in the settings: send the task anew", letter.Topic)}
 		case refused:
 			batch.Queue(`INSERT INTO docmesh_retry (due_at, record) SELECT now() + $2, record FROM docmesh_dead_letter WHERE id = $1`,
 				letter.ID, order.due(sent))

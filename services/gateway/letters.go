@@ -141,7 +141,9 @@ func (s *server) ReplayDeadLetters(ctx context.Context, request *docmeshv1.Repla
 	if request.GetMaxReplays() < 0 {
 		return nil, invalid("maxReplays must not be negative")
 	}
-	limits := store.ReplayLimits{Count: int(cmp.Or(request.GetMaxReplays(), s.config.MaxReplays)), Bytes: broker.MaxBytes}
+	limits := store.ReplayLimits{
+		Count: int(cmp.Or(request.GetMaxReplays(), s.config.MaxReplays)), Bytes: broker.MaxBytes, Topics: s.Broker.Config().Topics.All(),
+	}
 	changes, next, err := s.settle(ctx, request, request.GetRate(), func(ctx context.Context, letters []store.Letter, order store.Order) ([]store.Change, error) {
 		return s.Store.Replay(ctx, letters, order, limits)
 	})

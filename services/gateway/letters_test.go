@@ -103,6 +103,17 @@ func TestARefusedMessageGoesBackByteForByte(t *testing.T) {
 	assert.Equal(t, []string{" resent", " open", " open"}, f.listLetters(nil, "all"))
 }
 
+// Kafka would never take it, and every retry would wait behind it.
+func TestARefusedMessageDoesNotGoBackToATopicThatWasGivenUp(t *testing.T) {
+	f := setup(t)
+	refused := f.letterOf(nil, fault.InvalidTask)
+	refused.Record.Topic = "old-doc-task"
+	f.archive(refused)
+	assert.Contains(t, f.replay(&docmeshv1.ReplayDeadLettersRequest{Filter: &docmeshv1.LetterFilter{All: true}})[0], "old-doc-task")
+	assert.Empty(t, f.sendDue())
+	assert.Equal(t, []string{" open"}, f.listLetters(nil, "all"))
+}
+
 func TestALetterThatDiesAgainMeanwhileIsNotReplayedTwice(t *testing.T) {
 	f := setup(t)
 	tasks := numbered(actionPage+1, func(id string) *docmeshv1.Task { return &docmeshv1.Task{TaskId: id} })

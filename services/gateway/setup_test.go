@@ -246,7 +246,7 @@ func (f *fixture) letterOf(run *docmeshv1.Run, code fault.Code) *docmeshv1.DeadL
 	f.offset++
 	return &docmeshv1.DeadLetter{
 		Run: run, TaskId: run.GetTaskId(), Stage: "fetcher", Attempts: 1, Failure: fault.New(code, "the cause").Wire(),
-		Record: &docmeshv1.Record{Topic: "doc-task", Offset: f.offset, Value: []byte("message of " + run.GetTaskId())},
+		Record: &docmeshv1.Record{Topic: f.deps.Broker.Config().Topics.Task, Offset: f.offset, Value: []byte("message of " + run.GetTaskId())},
 	}
 }
 

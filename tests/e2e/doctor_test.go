@@ -93,7 +93,8 @@ func (p *pipeline) replay(filter store.LetterFilter) {
 		require.NoError(p.t, err)
 		return len(letters) > 0
 	})
-	_, err := p.db.Store.Replay(p.t.Context(), letters, store.Order{By: "test"}, store.ReplayLimits{Count: 5, Bytes: broker.MaxBytes})
+	limits := store.ReplayLimits{Count: 5, Bytes: broker.MaxBytes, Topics: p.kafka.Config().Topics.All()}
+	_, err := p.db.Store.Replay(p.t.Context(), letters, store.Order{By: "test"}, limits)
 	require.NoError(p.t, err)
 }
 
