@@ -39,7 +39,7 @@ var urlPrefix = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
 func Decode(key, value []byte) (*docmeshv1.Task, error) {
 	task := &docmeshv1.Task{}
 	if text := bytes.TrimSpace(bytes.TrimPrefix(value, []byte("\uFEFF"))); bytes.HasPrefix(text, []byte("{")) {
-		if err := (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(text, task); err != nil {
+		if err := decodeJSON(text, task); err != nil {
 			// A newer version may have changed a field's type, and is the more useful cause.
 			var stated struct{ Version uint32 }
 			if json.Unmarshal(text, &stated) == nil && stated.Version > Version {
@@ -61,6 +61,21 @@ func Decode(key, value []byte) (*docmeshv1.Task, error) {
 		return task, invalid("the record's key has %d bytes; the limit is %d", len(key), maxKeyBytes)
 	}
 	return task, nil
+}
+
+// decodeJSON passes over a priority that is not text, such as a number that a producer sends for its own use.
+func decodeJSON(text []byte, task *docmeshv1.Task) error {
+	options := protojson.UnmarshalOptions{DiscardUnknown: true}
+	err := options.Unmarshal(text, task)
+	var fields map[string]json.RawMessage
+	if err == nil || json.Unmarshal(text, &fields) != nil || fields["priority"] == nil || fields["priority"][0] == '"' {
+		return err
+	}
+	delete(fields, "priority")
+	if text, err = json.Marshal(fields); err != nil {
+		return err
+	}
+	return options.Unmarshal(text, task)
 }
 
 // CheckVersion refuses a message that is newer than this build.

@@ -18,6 +18,9 @@ func TestJSONIsReadAsProducersWriteIt(t *testing.T) {
 		"\uFEFF\r\n {\"taskId\": \"任务\",\r\n\"storageKey\": \"a.pdf\", \"fileSize\": 12}\r\n",
 		`{"task_id": "\u4efb\u52a1", "storage_key": "a.pdf", "file_size": "12"}`,
 		`{"taskId": "任务", "storageKey": "a.pdf", "fileSize": 1.2e1, "sha256": null, "bizType": "", "version": 1, "more": [{}]}`,
+		`{"taskId": "任务", "storageKey": "a.pdf", "fileSize": 12, "priority": "HIGH"}`,
+		`{"taskId": "任务", "storageKey": "a.pdf", "fileSize": 12, "priority": 5}`,
+		`{"taskId": "任务", "priority": {"level": 1}, "storageKey": "a.pdf", "fileSize": 12}`,
 	} {
 		decoded, err := task.Decode(nil, []byte(value))
 		require.NoError(t, err, value)
@@ -31,6 +34,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		``:                                  "taskId is required",
 		`["a"]`:                             "neither",
 		`{"taskId": "a", "storageKey": "b"`: "JSON cannot be read",
+		`{"taskId": 1, "priority": 5}`:      "taskId",
 		`{"taskId": "a"}`:                   "storageKey is required",
 		`{"taskId": "` + strings.Repeat("长", 65) + `", "storageKey": "b"}`: "64 characters",
 		`{"taskId": "a\u0000", "storageKey": "b"}`:                         "control character",
