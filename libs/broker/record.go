@@ -16,6 +16,7 @@ import (
 // The headers that docmesh writes.
 const (
 	TraceParentHeader = "traceparent"
+	TraceStateHeader  = "tracestate"
 	TaskIDHeader      = "docmesh-task-id"
 	// RunHeader marks a task that the pipeline itself sent again, for that run.
 	RunHeader = "docmesh-run"
@@ -47,7 +48,7 @@ func NewRecord(ctx context.Context, topic, key, taskID string, message proto.Mes
 	if err != nil {
 		return Record{}, fmt.Errorf("encode a message for %s: %w", topic, err)
 	}
-	record := Record{Topic: topic, Value: value, Headers: NewHeaders(taskID, TraceParent(ctx))}
+	record := Record{Topic: topic, Value: value, Headers: NewHeaders(taskID, Trace(ctx))}
 	start, _ := ctx.Value(runStartKey{}).(time.Time)
 	record.Headers.SetRunStart(start)
 	if key != "" {
@@ -102,9 +103,9 @@ func FromWire(wire *docmeshv1.Record) Record {
 type Headers []kafka.Header
 
 // NewHeaders names a task and its trace. Either may be empty.
-func NewHeaders(taskID, traceParent string) (headers Headers) {
+func NewHeaders(taskID, trace string) (headers Headers) {
 	headers.Set(TaskIDHeader, taskID)
-	headers.Set(TraceParentHeader, traceParent)
+	headers.SetTrace(trace)
 	return headers
 }
 

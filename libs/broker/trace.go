@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -13,16 +14,36 @@ import (
 	"github.com/docmesh/docmesh/libs/telemetry"
 )
 
-// TraceParent returns the W3C trace context of ctx, or "".
-func TraceParent(ctx context.Context) string {
+// maxTraceState is as much as W3C asks to be carried. With it, docmesh's own headers still stay under 1 KiB.
+const maxTraceState = 512
+
+// Trace returns the W3C trace context of ctx as one text, or "": its traceparent, and after a space any tracestate.
+func Trace(ctx context.Context) string {
 	carrier := propagation.MapCarrier{}
 	propagation.TraceContext{}.Inject(ctx, carrier)
-	return carrier[TraceParentHeader]
+	return TraceIn(carrier.Get)
 }
 
-// ContinueTrace returns a context whose spans are children of traceParent, if that is valid.
-func ContinueTrace(ctx context.Context, traceParent string) context.Context {
-	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{TraceParentHeader: traceParent})
+// TraceIn returns the trace context that the headers of a record or a request have, as Trace does.
+func TraceIn(header func(name string) string) string {
+	parent, state := header(TraceParentHeader), header(TraceStateHeader)
+	if parent == "" || state == "" || len(state) > maxTraceState {
+		return parent
+	}
+	return parent + " " + state
+}
+
+// SetTrace writes what TraceIn reads.
+func (h *Headers) SetTrace(trace string) {
+	parent, state, _ := strings.Cut(trace, " ")
+	h.Set(TraceParentHeader, parent)
+	h.Set(TraceStateHeader, state)
+}
+
+// ContinueTrace returns a context whose spans are children of trace, if that is valid.
+func ContinueTrace(ctx context.Context, trace string) context.Context {
+	parent, state, _ := strings.Cut(trace, " ")
+	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{TraceParentHeader: parent, TraceStateHeader: state})
 }
 
 type runStartKey struct{}
@@ -44,7 +65,7 @@ func (h *Headers) SetRunStart(start time.Time) {
 
 // Receive begins the span of a consumed record. The records made in its context carry on its trace and its run's start.
 func (r Record) Receive(ctx context.Context, subscription Subscription) (context.Context, trace.Span) {
-	ctx = ContinueTrace(context.WithValue(ctx, runStartKey{}, r.RunStart()), r.Headers.Get(TraceParentHeader))
+	ctx = ContinueTrace(context.WithValue(ctx, runStartKey{}, r.RunStart()), TraceIn(r.Headers.Get))
 	if !trace.SpanContextFromContext(ctx).IsValid() {
 		ctx = telemetry.WithTraceSeed(ctx, fmt.Append(nil, r.Topic, "/", r.Partition, r.Offset, r.Time.UnixMilli()))
 	}
@@ -70,11 +91,11 @@ func (r Record) messaging(operation string) []attribute.KeyValue {
 func (c *Client) Forward(ctx context.Context, records ...Record) error {
 	for i := 0; i < len(records) && telemetry.Exporting(); i++ {
 		record := &records[i]
-		if sending := ContinueTrace(ctx, record.Headers.Get(TraceParentHeader)); trace.SpanContextFromContext(sending).IsValid() {
+		if sending := ContinueTrace(ctx, TraceIn(record.Headers.Get)); trace.SpanContextFromContext(sending).IsValid() {
 			sending, span := telemetry.Tracer().Start(sending, "send "+record.Topic, trace.WithSpanKind(trace.SpanKindProducer),
 				trace.WithAttributes(append(record.messaging("send"), telemetry.TaskID(record.Headers.Get(TaskIDHeader)))...))
 			defer span.End()
-			record.Headers.Set(TraceParentHeader, TraceParent(sending))
+			record.Headers.SetTrace(Trace(sending))
 		}
 	}
 	return c.Publish(ctx, records...)

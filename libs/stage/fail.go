@@ -54,7 +54,7 @@ func (s *stage[T]) retryLater(message *Message[T], next decision) {
 	// The next attempt follows this one in the trace, and its run began no later than this one's.
 	again := message.Record
 	again.Headers = slices.Clone(again.Headers)
-	again.Headers.Set(broker.TraceParentHeader, message.TraceParent())
+	again.Headers.SetTrace(message.Trace())
 	again.Headers.SetRunStart(message.Record.RunStart())
 	retry := &docmeshv1.Retry{
 		Version: task.Version, Run: message.Run.Wire(), Record: again.Wire(), Stage: s.subscription.Stage,

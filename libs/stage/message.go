@@ -36,8 +36,8 @@ type Message[T any] struct {
 	suspect bool
 }
 
-// TraceParent is the W3C trace context of this message's span.
-func (m *Message[T]) TraceParent() string { return broker.TraceParent(m.ctx) }
+// Trace is the W3C trace context of this message's span.
+func (m *Message[T]) Trace() string { return broker.Trace(m.ctx) }
 
 // Envelope is a message between stages.
 type Envelope[M any] interface {

@@ -108,7 +108,7 @@ func end(ctx context.Context, tx pgx.Tx, tasks map[string]*lockedTask, endings [
 		} else {
 			outcomes = append(outcomes, outcome{
 				TaskID: task.TaskID, Run: task.Run, Status: ending.Status, Error: ending.Summary.Error,
-				OrderKey: task.OrderKey, TraceParent: task.TraceParent, ResultKept: ending.keepsResult(),
+				OrderKey: task.OrderKey, Trace: task.Trace, ResultKept: ending.keepsResult(),
 			})
 		}
 	}
@@ -171,13 +171,13 @@ func queueResults(batch *pgx.Batch, endings []encodedEnding) {
 
 // outcome is an event for doc-done.
 type outcome struct {
-	TaskID      string
-	Run         int32
-	Status      result.Status
-	Error       *fault.Error
-	OrderKey    []byte
-	TraceParent string
-	ResultKept  bool
+	TaskID     string
+	Run        int32
+	Status     result.Status
+	Error      *fault.Error
+	OrderKey   []byte
+	Trace      string
+	ResultKept bool
 }
 
 // queueRelease makes final every held task at the head of the given lines, and appends their outcomes in order.
@@ -230,6 +230,6 @@ func queueOutcomes(batch *pgx.Batch, outcomes []outcome) error {
 		column(outcomes, func(o outcome) string { return o.TaskID }),
 		column(outcomes, func(o outcome) []byte { return o.OrderKey }),
 		values,
-		column(outcomes, func(o outcome) string { return o.TraceParent }))
+		column(outcomes, func(o outcome) string { return o.Trace }))
 	return nil
 }

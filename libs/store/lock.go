@@ -24,7 +24,7 @@ type lockedTask struct {
 	InLine      bool
 	Deleted     bool
 	BizType     string
-	TraceParent string
+	Trace       string
 	ReplayCount int
 }
 

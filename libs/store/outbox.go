@@ -8,11 +8,11 @@ import (
 
 // Outgoing is an outcome that waits for the broker.
 type Outgoing struct {
-	ID          int64
-	TaskID      string
-	Key         []byte
-	Value       []byte
-	TraceParent string
+	ID     int64
+	TaskID string
+	Key    []byte
+	Value  []byte
+	Trace  string
 }
 
 // DrainOutbox hands publish the oldest outcomes, in order, and clears them once it returns nil.

@@ -17,10 +17,11 @@ import (
 
 // Submission is a valid task as it was sent.
 type Submission struct {
-	Task        *docmeshv1.Task
-	Sent        []byte
-	OrderKey    []byte
-	TraceParent string
+	Task     *docmeshv1.Task
+	Sent     []byte
+	OrderKey []byte
+	// Trace is the traceparent and any tracestate, which the column trace_parent holds as one text.
+	Trace string
 }
 
 // Arrival is a submission at its place in doc-task.
@@ -132,7 +133,7 @@ func queueInsert(batch *pgx.Batch, submissions []Submission) {
 		column(submissions, func(s Submission) string { return s.Task.GetFileName() }),
 		column(submissions, func(s Submission) string { return s.Task.GetBatchId() }),
 		column(submissions, func(s Submission) bool { return strings.EqualFold(s.Task.GetPriority(), task.Bulk) }),
-		column(submissions, func(s Submission) string { return s.TraceParent }),
+		column(submissions, func(s Submission) string { return s.Trace }),
 		column(submissions, func(s Submission) []byte { return s.OrderKey }))
 }
 

@@ -53,10 +53,10 @@ type Due struct {
 	// Run is zero for a refused message that an operator sends again.
 	Run Run
 	// Record has no topic when it is the task itself, for the fetcher.
-	Record      *docmeshv1.Record
-	TraceParent string
-	Attempts    int32
-	Round       int32
+	Record   *docmeshv1.Record
+	Trace    string
+	Attempts int32
+	Round    int32
 }
 
 // SendDue hands send the messages that are due, and clears them once it returns nil.
@@ -93,7 +93,7 @@ func (s *Store) SendDue(ctx context.Context, limit int, send func([]Due) error) 
 func scanDue(row pgx.CollectableRow) (Due, error) {
 	due := Due{Record: &docmeshv1.Record{}}
 	var record []byte
-	err := row.Scan(&due.Run.TaskID, &due.Run.Number, &due.TraceParent, &due.Attempts, &due.Round, &record,
+	err := row.Scan(&due.Run.TaskID, &due.Run.Number, &due.Trace, &due.Attempts, &due.Round, &record,
 		&due.Record.Key, &due.Record.Value)
 	if err == nil && record != nil {
 		err = proto.Unmarshal(record, due.Record)

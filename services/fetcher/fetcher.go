@@ -66,7 +66,7 @@ func (f fetcher) register(ctx context.Context, messages []*stage.Message[job]) (
 	for i, message := range messages {
 		record, sent := message.Record, message.Body.task
 		arrivals[i] = store.Arrival{
-			Submission: store.Submission{Task: sent, Sent: record.Value, OrderKey: task.OrderKey(sent, record.Key), TraceParent: message.TraceParent()},
+			Submission: store.Submission{Task: sent, Sent: record.Value, OrderKey: task.OrderKey(sent, record.Key), Trace: message.Trace()},
 			Partition:  record.Partition, Offset: record.Offset, Resent: record.Headers.Count(broker.RunHeader),
 		}
 	}

@@ -90,7 +90,7 @@ func (s *server) guard(ctx context.Context, method string, header func(name stri
 		return work(ctx)
 	}
 	start, name := time.Now(), path.Base(method)
-	ctx, end := s.observe(ctx, name, header(broker.TraceParentHeader))
+	ctx, end := s.observe(ctx, name, broker.TraceIn(header))
 	defer func() { end(status.Code(err)) }()
 	log := s.Log.With().Str("method", name).Stringer("trace_id", trace.SpanContextFromContext(ctx).TraceID()).Logger()
 	ctx = log.WithContext(ctx)

@@ -79,7 +79,9 @@ func (s *server) routes(ctx context.Context, self *grpc.ClientConn) (http.Handle
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, jsonCodec),
 		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
 		runtime.WithDisablePathLengthFallback(),
-		runtime.WithIncomingHeaderMatcher(func(name string) (string, bool) { return name, strings.EqualFold(name, broker.TraceParentHeader) }),
+		runtime.WithIncomingHeaderMatcher(func(name string) (string, bool) {
+			return name, strings.EqualFold(name, broker.TraceParentHeader) || strings.EqualFold(name, broker.TraceStateHeader)
+		}),
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
 			writeError(w, err)

@@ -35,10 +35,10 @@ func newMetrics(registry prometheus.Registerer) metrics {
 }
 
 // observe counts a call, and gives it a span, until end is called.
-func (s *server) observe(ctx context.Context, method, traceParent string) (_ context.Context, end func(codes.Code)) {
+func (s *server) observe(ctx context.Context, method, callerTrace string) (_ context.Context, end func(codes.Code)) {
 	start := time.Now()
 	s.metrics.running.Inc()
-	ctx, span := telemetry.Tracer().Start(broker.ContinueTrace(ctx, traceParent), method, trace.WithSpanKind(trace.SpanKindServer))
+	ctx, span := telemetry.Tracer().Start(broker.ContinueTrace(ctx, callerTrace), method, trace.WithSpanKind(trace.SpanKindServer))
 	return ctx, func(code codes.Code) {
 		s.metrics.running.Dec()
 		s.metrics.requests.WithLabelValues(method, code.String()).Inc()

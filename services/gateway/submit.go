@@ -109,12 +109,25 @@ type submission struct {
 func newSubmission(sent *docmeshv1.Task) submission {
 	sent.Sha256 = strings.ToLower(sent.GetSha256())
 	one := submission{sent, &docmeshv1.Receipt{TaskId: sent.GetTaskId(), StorageKey: sent.GetStorageKey(), Status: string(result.New)}}
-	if err := task.Check(sent); err != nil {
+	if err := cmp.Or(task.Check(sent), checkForAPI(sent)); err != nil {
 		one.refuse(fault.From(err))
 	} else if size := proto.Size(sent); size > task.MaxBytes {
 		one.refuse(fault.New(fault.InvalidTask, "the task has %d bytes; the limit is %d", size, task.MaxBytes))
 	}
 	return one
+}
+
+// checkForAPI refuses what the fetcher lets pass, since a producer on Kafka cannot be asked to try again.
+func checkForAPI(sent *docmeshv1.Task) error {
+	if priority := sent.GetPriority(); priority != "" && !strings.EqualFold(priority, task.Bulk) {
+		return fault.New(fault.InvalidTask, "priority is %.64q: want %q, or none", priority, task.Bulk)
+	}
+	for _, id := range []string{sent.GetTaskId(), sent.GetBatchId()} {
+		if id == "." || id == ".." {
+			return fault.New(fault.InvalidTask, "%q cannot be a taskId or a batchId, since no HTTP path can name it: choose another", id)
+		}
+	}
+	return nil
 }
 
 func (s submission) refuse(failure *fault.Error) { s.Status, s.Error = "", failure.Wire() }
@@ -183,7 +196,7 @@ func (s *server) send(ctx context.Context, submissions []submission) error {
 			return err
 		}
 		records[i] = record
-		rows[i] = store.Submission{Task: one.task, Sent: record.Value, OrderKey: task.OrderKey(one.task, record.Key), TraceParent: broker.TraceParent(ctx)}
+		rows[i] = store.Submission{Task: one.task, Sent: record.Value, OrderKey: task.OrderKey(one.task, record.Key), Trace: broker.Trace(ctx)}
 	}
 	// From here on a client that leaves changes nothing, so that one which resumes finds the rows.
 	ctx, cancel := s.bounded(context.WithoutCancel(ctx), nil)

@@ -25,6 +25,7 @@ func TestSubmittingByKeyIsSafeToRepeat(t *testing.T) {
 	assert.JSONEq(t, `{"taskId": "a", "status": "NEW", "duplicate": true}`, f.http("POST", "/v1/tasks", upstream).body)
 	assert.Equal(t, http.StatusConflict, f.http("POST", "/v1/tasks", `{"taskId": "a", "storageKey": "other"}`).code)
 	assert.Equal(t, "invalid_task", f.http("POST", "/v1/tasks", "").reason())
+	assert.Contains(t, f.http("POST", "/v1/tasks", `{"taskId": "d", "storageKey": "d", "priority": "blk"}`).body, `want \"bulk\", or none`)
 
 	bulk := must(f.tasks.SubmitTasks(f.ctx, &docmeshv1.SubmitTasksRequest{Tasks: []*docmeshv1.Task{
 		{TaskId: "a", StorageKey: "2024/a.pdf"}, {TaskId: "b", StorageKey: "b"}, {TaskId: "b", StorageKey: "b"}, {TaskId: "b", StorageKey: "c"},

@@ -54,7 +54,7 @@ func TestAnAcceptedUploadIsInTheBucketAndInKafka(t *testing.T) {
 
 	// curl calls any --data-binary a form.
 	raw := f.http("POST", "/v1/documents?bizType=invoice&batch_id=may", "a=b&c", "Content-Type", "application/x-www-form-urlencoded",
-		"Content-Disposition", `attachment; filename="raw.txt"`, "traceparent", trace)
+		"Content-Disposition", `attachment; filename="raw.txt"`, "traceparent", trace, "tracestate", "acme=1")
 	require.Equal(t, http.StatusOK, raw.code, raw.body)
 	generated := raw.json["taskId"].(string)
 	assert.Equal(t, "/v1/tasks/"+generated, raw.header.Get("Location"))
@@ -72,6 +72,7 @@ func TestAnAcceptedUploadIsInTheBucketAndInKafka(t *testing.T) {
 		got[string(record.Key)] = strings.Join([]string{one.GetFileName(), one.GetBizType(), one.GetBatchId(), strings.Replace(content, large, "…", 1)}, "|")
 		if one.GetTaskId() == generated {
 			assert.Contains(t, record.Headers.Get(broker.TraceParentHeader), trace[:35])
+			assert.Equal(t, "acme=1", record.Headers.Get(broker.TraceStateHeader))
 		}
 	}
 	assert.Equal(t, map[string]string{
@@ -135,6 +136,7 @@ func TestABadUploadIsRefusedAndLeavesNothing(t *testing.T) {
 	for query, reason := range map[string]string{
 		"biztype=invoice": "invalid_request", "bizType=%00": "invalid_task", "taskId=" + strings.Repeat("x", 65): "invalid_task",
 		"sha256=" + strings.Repeat("0", 64): "checksum_mismatch", "bizType=%zz": "invalid_request",
+		"priority=blk": "invalid_task", "taskId=.": "invalid_task", "taskId=..": "invalid_task", "batchId=..": "invalid_task",
 	} {
 		got := f.http("POST", uploadPath+"?"+query, "file")
 		assert.Equal(t, []any{http.StatusBadRequest, reason}, []any{got.code, got.reason()}, query)

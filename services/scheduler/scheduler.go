@@ -92,7 +92,7 @@ func (s scheduler) recordOf(due store.Due) broker.Record {
 	}
 	headers := &record.Headers
 	headers.Set(broker.TaskIDHeader, due.Run.TaskID)
-	headers.Set(broker.TraceParentHeader, cmp.Or(headers.Get(broker.TraceParentHeader), due.TraceParent))
+	headers.SetTrace(cmp.Or(broker.TraceIn(headers.Get), due.Trace))
 	headers.Set(broker.RunHeader, strconv.Itoa(int(due.Run.Number)))
 	headers.Set(broker.AttemptsHeader, strconv.Itoa(int(due.Attempts)))
 	headers.Set(broker.RoundHeader, strconv.Itoa(int(due.Round)))

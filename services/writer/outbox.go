@@ -16,7 +16,7 @@ func (w writer) publishOutcomes(ctx context.Context) (more bool, err error) {
 		for i, outcome := range outgoing {
 			records[i] = broker.Record{
 				Topic: w.Broker.Config().Topics.Done, Key: outcome.Key, Value: outcome.Value,
-				Headers: broker.NewHeaders(outcome.TaskID, outcome.TraceParent),
+				Headers: broker.NewHeaders(outcome.TaskID, outcome.Trace),
 			}
 		}
 		err := w.Broker.Forward(ctx, records...)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/docmesh/docmesh/libs/broker"
 	"github.com/docmesh/docmesh/libs/pipetest"
 	"github.com/docmesh/docmesh/libs/result"
 	"github.com/docmesh/docmesh/services/cli"
@@ -86,7 +87,10 @@ func TestCancelStopsATasksQueuedOCRJobs(t *testing.T) {
 func TestAMissingObjectIsPutRightAndReplayed(t *testing.T) {
 	p := setup(t)
 	docmesh := p.startWithGateway(append(textStages, "gateway")...)
-	p.publish(p.record("late", nil))
+	traced := p.record("late", nil)
+	traced.Headers.Set(broker.TraceParentHeader, "00-"+producerTrace+"-"+producerSpan+"-01")
+	traced.Headers.Set(broker.TraceStateHeader, "acme=a b, other=2")
+	p.publish(traced)
 	p.outcomes(1)
 	assert.Contains(t, docmesh(0, "dlq", "list"), "not_found")
 
@@ -95,4 +99,9 @@ func TestAMissingObjectIsPutRightAndReplayed(t *testing.T) {
 	assert.Equal(t, outcome{TaskID: "late", Run: 2, Status: "SUCCESS"}, p.outcomes(2)[1])
 	assert.Equal(t, string(note("late")), p.text("late"))
 	assert.Equal(t, 1, p.count("docmesh_dead_letter WHERE state = 'resolved'"))
+
+	parts := pipetest.Follow(t, p.kafka.Config().Topics.Parsed).Await(t, 1)
+	for _, record := range append(parts, p.done.Records()...) {
+		assert.Equal(t, "acme=a b,other=2", record.Headers.Get(broker.TraceStateHeader), "the producer's tracestate reaches %s", record.Topic)
+	}
 }
