@@ -44,18 +44,22 @@ const sheet = `<?xml version="1.0"?><Workbook xmlns="urn:schemas-microsoft-com:o
 
 func TestTypeAndText(t *testing.T) {
 	for name, test := range map[string]struct{ source, docType, text string }{
-		"spaces":              {"<p>in<b>line</b>\n  text&nbsp;here<br> 合同\n条款", "html", "inline text here\n合同条款"},
-		"a layout table":      {"<table><tr><td>menu<td><table><tr><td>a<td>b</table></table>", "html", "menu\na\tb"},
-		"filled forms":        {"<form>Name<input value=Ann><input type=hidden value=x><input type=checkbox checked><select><option>a<option selected>b</select>", "html", "Name Ann ☒ b"},
-		"a declared charset":  {"<html><meta charset=windows-1251><p>\xd1\xf7\xb8\xf2", "html", "Счёт"},
-		"no declaration":      {"<html><p>\xb2\xc9\xb9\xba\xba\xcf\xcd\xac", "html", "采购合同"},
-		"tags never closed":   {strings.Repeat("<div><font>a", 600), "html", strings.Repeat("a\n", 599) + "a"},
-		"text after the root": {"<?xml version='1.0'?><a>one</a> two", "xml", "one\ntwo"},
-		"XHTML":               {`<?xml version="1.0"?><html><head><title/><script src="a.js"/></head><body>text</body></html>`, "html", "text"},
-		"XML":                 {`<order id="7" xmlns="urn:x"><item>nut</item> <note>a <b>big</b> one &amp; <![CDATA[<more>]]></note></order>`, "xml", "id: 7\nnut\na big one & <more>"},
-		"XML in GBK":          {"<?xml version='1.0' encoding='GBK'?><a>\xba\xcf\xcd\xac</a>", "xml", "合同"},
-		"a simple entity":     {`<?xml version="1.0"?><!DOCTYPE a [<!ENTITY co "Acme"><!ENTITY two "&co;&co;">]><a>&co; &two;</a>`, "xml", "Acme &two;"},
-		"Excel's XML":         {sheet, "xml", "May\na\t\t7"},
+		"spaces":                 {"<p>in<b>line</b>\n  text&nbsp;here<br> 合同\n条款", "html", "inline text here\n合同条款"},
+		"superscripts":           {"<p>$19<sup>99</sup> 1<sup>st</sup> 2020<sup>[1]</sup> 5 <sup>2</sup>", "html", "$19⁹⁹ 1st 2020[1] 5 2"},
+		"tracked changes":        {"<p>pay <del>100</del><ins>200</ins>", "html", "pay 200"},
+		"symbol fonts":           {`<p><font face=WINGDINGS><b>&#254;</b></font>yes <span style='font-family:"Wingdings 2", serif'>R&nbsp;</span>no <font face=Symbol>a word</font>`, "html", "☑yes ☑ no a word"},
+		"spans that styles part": {`<div style="display: flex"><span>Qty 2</span><b>30.00</b></div><p><span style="DISPLAY:block !important">Street 1</span><span>101</span><span>15</span>`, "html", "Qty 2 30.00\nStreet 1\n10115"},
+		"a layout table":         {"<table><tr><td>menu<td><table><tr><td>a<td>b</table></table>", "html", "menu\na\tb"},
+		"filled forms":           {"<form>Name<input value=Ann><input type=hidden value=x><input type=checkbox checked><select><option>a<option selected>b</select>", "html", "Name Ann ☒ b"},
+		"a declared charset":     {"<html><meta charset=windows-1251><p>\xd1\xf7\xb8\xf2", "html", "Счёт"},
+		"no declaration":         {"<html><p>\xb2\xc9\xb9\xba\xba\xcf\xcd\xac", "html", "采购合同"},
+		"tags never closed":      {strings.Repeat("<div><font>a", 600), "html", strings.Repeat("a\n", 599) + "a"},
+		"text after the root":    {"<?xml version='1.0'?><a>one</a> two", "xml", "one\ntwo"},
+		"XHTML":                  {`<?xml version="1.0"?><html><head><title/><script src="a.js"/></head><body>text</body></html>`, "html", "text"},
+		"XML":                    {`<order id="7" xmlns="urn:x"><item>nut</item> <note>a <b>big</b> one &amp; <![CDATA[<more>]]></note></order>`, "xml", "id: 7\nnut\na big one & <more>"},
+		"XML in GBK":             {"<?xml version='1.0' encoding='GBK'?><a>\xba\xcf\xcd\xac</a>", "xml", "合同"},
+		"a simple entity":        {`<?xml version="1.0"?><!DOCTYPE a [<!ENTITY co "Acme"><!ENTITY two "&co;&co;">]><a>&co; &two;</a>`, "xml", "Acme &two;"},
+		"Excel's XML":            {sheet, "xml", "May\na\t\t7"},
 		"Word's XML": {`<?xml version="1.0"?><w:wordDocument xmlns:w="http://schemas.microsoft.com/office/word/2003/wordml"><w:p><w:r w:x="1"><w:t>con</w:t></w:r>
 			<w:r><w:delText>old</w:delText></w:r><w:r><w:t>tract</w:t></w:r></w:p></w:wordDocument>`, "xml", "contract"},
 		"text that starts with a bracket": {"<ann> hello\n<bob> hi", "txt", "<ann> hello\n<bob> hi"},
@@ -71,6 +75,13 @@ func TestTypeAndText(t *testing.T) {
 func TestXMLValuesBecomeData(t *testing.T) {
 	doc := parse(t, `<?xml version="1.0"?><r:Invoice xmlns:r="urn:x"><r:Total currency="EUR"> 5.00 </r:Total></r:Invoice>`)
 	assert.Equal(t, []document.Datum{{Path: "Invoice/Total/@currency", Value: "EUR"}, {Path: "Invoice/Total", Value: "5.00"}}, doc.Data)
+}
+
+func TestAttachmentOfAnInvoiceIsAMember(t *testing.T) {
+	doc := parse(t, `<?xml version="1.0"?><Invoice><cbc:EmbeddedDocumentBinaryObject filename="hours.txt">`+
+		base64.StdEncoding.EncodeToString([]byte("Twelve hours"))+`</cbc:EmbeddedDocumentBinaryObject><Total>5.00</Total></Invoice>`)
+	assert.Equal(t, "filename: hours.txt\n5.00\n\nTwelve hours", doc.Text())
+	assert.Equal(t, "hours.txt", doc.Pages[1].Member)
 }
 
 func TestOnlyEmbeddedPicturesAreRead(t *testing.T) {

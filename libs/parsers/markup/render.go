@@ -2,8 +2,6 @@ package markup
 
 import (
 	"cmp"
-	"encoding/base64"
-	"io"
 	"strconv"
 	"strings"
 
@@ -45,7 +43,7 @@ func (r *renderer) node(node *html.Node) {
 	case node.Type == html.TextNode && r.preformatted:
 		r.line.verbatim(node.Data)
 	case node.Type == html.TextNode:
-		r.line.write(node.Data)
+		r.line.write(shownText(node))
 	case node.Type == html.ElementNode && node.Data != "ix:header": // That holds the machine's copy of a financial report.
 		r.element(node)
 	}
@@ -53,7 +51,7 @@ func (r *renderer) node(node *html.Node) {
 
 func (r *renderer) element(node *html.Node) {
 	switch node.DataAtom {
-	case atom.Script, atom.Style, atom.Title, atom.Template, atom.Iframe, atom.Noembed, atom.Noframes, atom.Datalist, atom.Rp, atom.Rt:
+	case atom.Script, atom.Style, atom.Title, atom.Template, atom.Iframe, atom.Noembed, atom.Noframes, atom.Datalist, atom.Rp, atom.Rt, atom.Del:
 	case atom.Br:
 		r.line.verbatim("\n")
 	case atom.Img:
@@ -80,15 +78,25 @@ func (r *renderer) element(node *html.Node) {
 		atom.Form, atom.Fieldset, atom.Legend, atom.Textarea, atom.Details, atom.Summary, atom.Dialog,
 		atom.Caption, atom.Tr, atom.Td, atom.Th:
 		r.block(node)
-	case atom.Button, atom.Label:
+	case atom.Sup:
+		from := len(r.line.text)
+		r.children(node)
+		r.line.text = office.Raise(r.line.text, from)
+	default:
+		r.inline(node)
+	}
+}
+
+func (r *renderer) inline(node *html.Node) {
+	switch {
+	case isBlock(node):
+		r.block(node)
+	case node.DataAtom == atom.Button || node.DataAtom == atom.Label || node.Namespace == "svg" && node.Data == "text" || isCell(node):
 		r.line.write(" ")
 		r.children(node)
 		r.line.write(" ")
 	default:
 		r.children(node)
-		if node.Namespace == "svg" && node.Data == "text" {
-			r.line.write(" ")
-		}
 	}
 }
 
@@ -152,20 +160,13 @@ func (r *renderer) picture(address string) {
 	var open format.Opener
 	if kind, data, ok := strings.Cut(address, ";base64,"); ok && strings.HasPrefix(kind, "data:image/") {
 		if !strings.HasPrefix(kind, "data:image/svg") {
-			open = base64Opener(data)
+			open = office.Base64(data)
 		}
 	} else if r.pictures != nil {
 		open = r.pictures(address)
 	}
 	if open != nil {
 		r.line.write(r.pages.Picture(open))
-	}
-}
-
-func base64Opener(data string) format.Opener {
-	return func() (io.ReadCloser, error) {
-		bare := strings.TrimRight(strings.Join(strings.Fields(data), ""), "=")
-		return io.NopCloser(base64.NewDecoder(base64.RawStdEncoding, strings.NewReader(bare))), nil
 	}
 }
 

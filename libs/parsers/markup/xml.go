@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/charset"
 	"github.com/docmesh/docmesh/libs/parsers/flow"
 	"github.com/docmesh/docmesh/libs/parsers/format"
+	"github.com/docmesh/docmesh/libs/parsers/office"
 )
 
 // XML reads the text of elements, one a line, and attributes as "name: value".
@@ -59,13 +61,19 @@ func parseXML(file format.File, out format.Output) error {
 	}
 
 	pages := flow.New(out)
-	var sink xmlSink = &xmlText{pages: pages}
+	general := &xmlText{pages: pages}
+	var sink xmlSink = general
 	isOffice := officeNamespace.MatchString(head)
 	if isOffice {
 		sink = &officeText{pages: pages}
 	}
 	if err := feed(decoder, sink, pages); err != nil {
 		return err
+	}
+	for _, file := range general.files {
+		if len(bytes.TrimSpace(file.base64)) > 0 {
+			pages.Attachment(file.name, office.Base64(string(file.base64)))
+		}
 	}
 	if err := pages.Close(); err != nil || isOffice || len(source) > dataBytes {
 		return err
@@ -107,9 +115,21 @@ type xmlText struct {
 	depth int
 	// running is the depth of the element whose text is in line, or 0.
 	running int
+	// files are the attachments of an electronic invoice, and inFile is set while the last is open.
+	files  []xmlFile
+	inFile bool
+}
+
+type xmlFile struct {
+	name   string
+	base64 []byte
 }
 
 func (x *xmlText) start(element xml.StartElement) {
+	// UBL and the Cross Industry Invoice both name such elements so.
+	if x.inFile = strings.HasSuffix(element.Name.Local, "BinaryObject"); x.inFile {
+		x.files = append(x.files, xmlFile{name: xmlAttribute(element, "filename")})
+	}
 	if x.depth++; x.running > 0 {
 		return
 	}
@@ -123,6 +143,11 @@ func (x *xmlText) start(element xml.StartElement) {
 }
 
 func (x *xmlText) text(text string) {
+	if x.inFile {
+		file := &x.files[len(x.files)-1]
+		file.base64 = append(file.base64, text...)
+		return
+	}
 	if x.running == 0 && strings.TrimSpace(text) != "" {
 		x.running = x.depth
 	}
@@ -134,7 +159,7 @@ func (x *xmlText) end(string) {
 		x.pages.Paragraph(x.line.take())
 		x.running = 0
 	}
-	x.depth--
+	x.depth, x.inFile = x.depth-1, false
 }
 
 // officeNamespace marks the single-file XML of Word and Excel, which business systems export as .doc and .xls.
@@ -177,7 +202,7 @@ func (o *officeText) start(element xml.StartElement) {
 
 func (o *officeText) text(text string) {
 	if o.isPicture && strings.TrimSpace(text) != "" {
-		o.line = append(o.line, o.pages.Picture(base64Opener(text))...)
+		o.line = append(o.line, o.pages.Picture(office.Base64(text))...)
 	} else if o.inside > 0 {
 		o.line = append(o.line, text...)
 	}

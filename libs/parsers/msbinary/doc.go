@@ -153,7 +153,15 @@ func (w *word) readStory(of span) {
 		if format.font >= 0 && format.font < len(w.fonts) {
 			font = w.fonts[format.font]
 		}
-		for end = min(end, of.end); position < end; position++ {
+		end = min(end, of.end)
+		if format.raised {
+			// A superscript is read apart from the marks in it, which may end the line.
+			if at := slices.IndexFunc(w.text[position:end], func(c uint16) bool { return c < ' ' }); at >= 0 {
+				end = position + max(at, 1)
+			}
+		}
+		from := len(s.line)
+		for ; position < end; position++ {
 			r := rune(w.text[position])
 			switch {
 			case r < ' ' && r != '\t':
@@ -169,6 +177,9 @@ func (w *word) readStory(of span) {
 			}
 			target := s.target()
 			*target = utf8.AppendRune(*target, font.Sign(r))
+		}
+		if format.raised {
+			s.line = office.Raise(s.line, from)
 		}
 	}
 	s.tables.Enter(0)

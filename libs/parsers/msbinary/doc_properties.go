@@ -13,6 +13,7 @@ const (
 	sprmDeleted      = 0x0800
 	sprmHasData      = 0x0806
 	sprmIsObject     = 0x080A
+	sprmScript       = 0x2A48
 	sprmFont         = 0x4A4F
 	sprmLocation     = 0x6A03
 	sprmSymbol       = 0x6A09
@@ -66,7 +67,7 @@ func shortChange(modifier int) office.Bytes {
 }
 
 type characterFormat struct {
-	deleted, hasData, isObject bool
+	deleted, hasData, isObject, raised bool
 	// location is the offset of a picture or a form field in the Data stream, or the number of an object.
 	location int
 	font     int
@@ -82,6 +83,8 @@ func (c *characterFormat) apply(list office.Bytes) {
 			c.hasData = operand.U8(0) != 0
 		case sprmIsObject:
 			c.isObject = operand.U8(0) != 0
+		case sprmScript:
+			c.raised = operand.U8(0) == 1
 		case sprmLocation:
 			c.location = operand.U32(0)
 		case sprmFont:

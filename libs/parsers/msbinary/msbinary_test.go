@@ -86,6 +86,14 @@ func TestDocument(t *testing.T) {
 	assert.Equal(t, document.Metadata{Title: "采购合同", Author: "Purchasing", Created: "2024-05-28T09:30:00Z", PageCount: 2}, doc.Metadata)
 }
 
+// The fixture's deleted word is made a superscript, after a number.
+func TestExponentStaysRaised(t *testing.T) {
+	word := wordStreams(t)
+	word[0].Data = bytes.Replace(word[0].Data, binary(parsertest.Wide("in sixty")), binary(parsertest.Wide(" 1012 or")), 1)
+	word[0].Data = bytes.ReplaceAll(word[0].Data, binary(uint16(0x0800), byte(1)), binary(uint16(0x2A48), byte(1)))
+	assert.Contains(t, pages(t, ole.Write(word...))[0], " 10¹² or")
+}
+
 func TestWord95(t *testing.T) {
 	const text = "\xC4\xE0\ra\x07b\x07\x07"
 	header := make([]byte, 0x200)

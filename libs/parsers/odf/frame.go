@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/docmesh/docmesh/libs/parsers/metafile"
+	"github.com/docmesh/docmesh/libs/parsers/office"
 	"github.com/docmesh/docmesh/libs/parsers/xmlscan"
 )
 
@@ -30,7 +31,13 @@ func (r *reader) readFrame(s *xmlscan.Scanner) (inline string) {
 			if r.pkg.Has(source) && (picture == "" || path.Ext(picture) == ".svg") {
 				picture = source
 			}
-			r.apart(func() { r.readBlocks(s) })
+			for content := range s.Children() {
+				if content != "binary-data" {
+					r.apart(func() { r.readBlock(s, content) })
+				} else if !done {
+					inline, done = metafile.Inline(r.flow, office.Base64(s.Text())), true
+				}
+			}
 		}
 	}
 	r.inTitle = inTitle

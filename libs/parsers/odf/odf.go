@@ -50,7 +50,17 @@ type reader struct {
 	breakAfter bool
 }
 
+func newReader(pkg *zipdoc.Package, out format.Output) *reader {
+	return &reader{
+		pkg: pkg, flow: flow.New(out), styles: newStyles(), lists: newLists(),
+		visited: map[string]bool{}, controls: map[string]string{}, deletions: map[string]bool{},
+	}
+}
+
 func parse(file format.File, out format.Output) error {
+	if isFlat(file) {
+		return parseFlat(file, out)
+	}
 	pkg, err := zipdoc.Open(file)
 	if err != nil {
 		return err
@@ -58,11 +68,13 @@ func parse(file format.File, out format.Output) error {
 	if isEncrypted(pkg) {
 		return office.Protected()
 	}
-	out.Metadata(metadata(pkg))
-	r := &reader{
-		pkg: pkg, flow: flow.New(out), styles: newStyles(), lists: newLists(),
-		visited: map[string]bool{}, controls: map[string]string{}, deletions: map[string]bool{},
-	}
+	// Metadata is left empty if its part is damaged, which costs no text.
+	_ = pkg.Scan("meta.xml", func(s *xmlscan.Scanner) {
+		for range s.Children() {
+			out.Metadata(readMetadata(s))
+		}
+	})
+	r := newReader(pkg, out)
 	if pkg.Has("styles.xml") {
 		if err := pkg.Scan("styles.xml", r.readBlocks); err != nil {
 			return err
@@ -87,16 +99,11 @@ func isEncrypted(pkg *zipdoc.Package) (encrypted bool) {
 	return encrypted
 }
 
-// metadata is left empty if its part is damaged, which costs no text.
-func metadata(pkg *zipdoc.Package) document.Metadata {
+func readMetadata(s *xmlscan.Scanner) document.Metadata {
 	values := map[string]string{}
-	_ = pkg.Scan("meta.xml", func(s *xmlscan.Scanner) {
-		for range s.Children() {
-			for name := range s.Children() {
-				values[name] = s.Text()
-			}
-		}
-	})
+	for name := range s.Children() {
+		values[name] = s.Text()
+	}
 	date := func(name string) string {
 		toTheSecond, _, _ := strings.Cut(values[name], ".")
 		return toTheSecond
@@ -147,7 +154,9 @@ func (r *reader) readBlock(s *xmlscan.Scanner, name string) {
 		for kind := range s.Children() {
 			r.readBody(s, kind)
 		}
-	case "handout-master", "scripts", "font-face-decls", "content-validations", "dde-links":
+	case "font-face-decls":
+		r.readFonts(s)
+	case "handout-master", "scripts", "content-validations", "dde-links":
 	default:
 		r.readBlocks(s)
 	}

@@ -1,6 +1,7 @@
 package odf_test
 
 import (
+	"encoding/base64"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +14,10 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/picture"
 )
 
-const styles = `<office:document-styles><office:styles>
+const styles = `<office:document-styles><office:font-face-decls><style:font-face style:name="W1" svg:font-family="'Wingdings 2'"/></office:font-face-decls><office:styles>
+<style:style style:name="Up" style:family="text"><style:text-properties style:text-position="super 58%"/></style:style>
+<style:style style:name="Down" style:family="text"><style:text-properties style:text-position="-33% 58%"/></style:style>
+<style:style style:name="Box" style:family="text"><style:text-properties style:font-name="W1"/></style:style>
 <text:list-style style:name="L"><text:list-level-style-number text:level="1" style:num-prefix="第" style:num-suffix="条" style:num-format="一, 二, 三, ..."/>
 <text:list-level-style-number text:level="2" style:num-prefix="(" style:num-suffix=")" style:num-format="a"/></text:list-style>
 <text:outline-style><text:outline-level-style text:level="1" style:num-format="1"/><text:outline-level-style text:level="2" style:num-format="1" text:display-levels="2"/></text:outline-style>
@@ -45,6 +49,9 @@ var texts = map[string]struct{ body, want string }{
 <text:list text:style-name="L"><text:list-item><text:p>anew</text:p></text:list-item></text:list>`,
 		"第一条 x\nmore\n(c) y\n第二条 z\n第一条 anew",
 	},
+	"superscripts":      {`<text:p>10<text:span text:style-name="Up">6</text:span>5 1<text:span text:style-name="Down">2</text:span></text:p>`, "10⁶5 12"},
+	"symbol fonts":      {`<text:p><text:span text:style-name="Box">R</text:span>Rail</text:p>`, "☑Rail"},
+	"a field's prompt":  {`<text:p>page <text:page-number>&lt;number&gt;</text:page-number><text:page-number>2</text:page-number></text:p>`, "page 2"},
 	"numbered headings": {`<text:h text:outline-level="1">a</text:h><text:h text:outline-level="2">b</text:h>`, "1 a\n1.1 b"},
 	"notes, comments and boxes": {
 		`<text:p>a<text:note><text:note-citation>1</text:note-citation><text:note-body><text:p>below</text:p></text:note-body></text:note><office:annotation>
@@ -67,6 +74,18 @@ func TestText(t *testing.T) {
 	for name, c := range texts {
 		assert.Equal(t, c.want, read(t, pack(t, "text", c.body)).Text(), name)
 	}
+}
+
+func TestFlatFileReadsLikeAPackage(t *testing.T) {
+	flat := `<?xml version="1.0"?><office:document xmlns:office="urn:x" office:mimetype="application/vnd.oasis.opendocument.text">
+<office:meta><dc:title>Order</dc:title></office:meta><office:settings><config:config-item>true</config:config-item></office:settings>
+<office:body><office:text>` + texts["tracked changes"].body + `<text:p><draw:frame><draw:image><office:binary-data>` +
+		base64.StdEncoding.EncodeToString(parsertest.PNG(t, 200, 100)) + `</office:binary-data></draw:image></draw:frame></text:p></office:text></office:body></office:document>`
+	doc := read(t, []byte(flat))
+	assert.Equal(t, "odt", doc.Type)
+	assert.Equal(t, "Order", doc.Metadata.Title)
+	assert.Equal(t, "in thirty days\n"+document.PictureMark, doc.Pages[0].Text)
+	assert.Equal(t, fault.Corrupt, parsertest.Refusal(t, parsertest.File([]byte(flat[:len(flat)-40])), odf.ODT, picture.PNG).Code)
 }
 
 func TestMarginsPicturesObjectsAndMetadata(t *testing.T) {

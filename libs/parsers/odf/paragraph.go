@@ -3,6 +3,7 @@ package odf
 import (
 	"bytes"
 	"cmp"
+	"strings"
 
 	"github.com/docmesh/docmesh/libs/parsers/flow"
 	"github.com/docmesh/docmesh/libs/parsers/office"
@@ -27,7 +28,7 @@ func (r *reader) readParagraph(s *xmlscan.Scanner) {
 	}
 
 	start := len(r.text)
-	r.readInline(s, start)
+	r.readInline(s, start, 0)
 	if text := string(r.text[start:]); text != "" || !r.deleting && role.Label != "" {
 		role.Write(r.flow, text)
 	}
@@ -40,7 +41,7 @@ func (r *reader) readParagraph(s *xmlscan.Scanner) {
 }
 
 // readInline adds to the text of the paragraph that begins at start.
-func (r *reader) readInline(s *xmlscan.Scanner, start int) {
+func (r *reader) readInline(s *xmlscan.Scanner, start int, font office.SymbolFont) {
 	const mostSpaces = 256
 	for name := range s.Content() {
 		if name == "change-start" || name == "change-end" {
@@ -55,7 +56,16 @@ func (r *reader) readInline(s *xmlscan.Scanner, start int) {
 		}
 		switch name {
 		case xmlscan.Characters:
-			r.addCollapsed(s.Chars(), start)
+			if font == 0 {
+				r.addCollapsed(s.Chars(), start)
+			} else {
+				r.addCollapsed(bytes.Map(font.Sign, s.Chars()), start)
+			}
+		case "span":
+			own, from := r.style("text", s.Attr("style-name")), len(r.text)
+			if r.readInline(s, start, own.font); own.raised && from > start {
+				r.text = office.Raise(r.text, from)
+			}
 		case "s":
 			r.text = append(r.text, bytes.Repeat([]byte{' '}, min(max(s.IntAttr("c", 1), 0), mostSpaces))...)
 		case "tab":
@@ -79,13 +89,13 @@ func (r *reader) readInline(s *xmlscan.Scanner, start int) {
 		case "custom-shape", "g", "rect", "ellipse", "circle", "line", "connector", "caption", "polygon", "polyline", "path":
 			r.apart(func() { r.readBlocks(s) })
 		case "page-number", "page-count", "sheet-name", "title", "date", "time":
-			// In a master page, these hold samples and not the values.
-			if !r.inMaster {
-				r.readInline(s, start)
+			// In a master page, these hold samples and not the values. On a slide, they may hold a prompt such as <number>.
+			if text := s.Text(); !r.inMaster && !strings.HasPrefix(text, "<") {
+				r.addCollapsed([]byte(text), start)
 			}
 		case "ruby-text", "number", "script", "event-listeners":
 		default:
-			r.readInline(s, start)
+			r.readInline(s, start, font)
 		}
 	}
 }

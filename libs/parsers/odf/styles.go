@@ -13,14 +13,18 @@ type styles struct {
 	masters    map[string]*master
 	allMasters []*master
 	written    office.Once
+	// symbolFonts holds those among the fonts that styles refer to by name.
+	symbolFonts map[string]office.SymbolFont
 }
 
 type styleName struct{ family, name string }
 
-// style is what a paragraph's or a sheet's style says about the structure.
+// style is what the style of a paragraph, a sheet or a span says about the text.
 type style struct {
 	title, breakBefore, unnumbered bool
 	master                         string
+	raised                         bool
+	font                           office.SymbolFont
 }
 
 // master holds the text that a master page repeats, by its place.
@@ -36,10 +40,16 @@ const (
 )
 
 func newStyles() styles {
-	return styles{named: map[styleName]style{}, masters: map[string]*master{}, written: office.Once{}}
+	return styles{named: map[styleName]style{}, masters: map[string]*master{}, written: office.Once{}, symbolFonts: map[string]office.SymbolFont{}}
 }
 
 func (t *styles) style(family, name string) style { return t.named[styleName{family, name}] }
+
+func (t *styles) readFonts(s *xmlscan.Scanner) {
+	for range s.Children() {
+		t.symbolFonts[s.Attr("name")] = office.SymbolFontNamed(strings.Trim(s.Attr("font-family"), "'"))
+	}
+}
 
 func (r *reader) readStyles(s *xmlscan.Scanner) {
 	for element := range s.Children() {
@@ -49,6 +59,15 @@ func (r *reader) readStyles(s *xmlscan.Scanner) {
 			r.listStyles[name] = readListStyle(s)
 		case element == "outline-style":
 			r.outline = readListStyle(s)
+		case family == "text":
+			var own style
+			for range s.Children() {
+				// The position is "super", "sub", or a percentage that is negative below the line.
+				position := s.Attr("text-position")
+				own.raised = strings.HasPrefix(position, "super") || position != "" && position[0] >= '1' && position[0] <= '9'
+				own.font = r.symbolFonts[s.Attr("font-name")]
+			}
+			r.named[styleName{family, name}] = own
 		case family == "paragraph" || family == "table":
 			own := r.style(family, s.Attr("parent-style-name"))
 			own.title, own.master = own.title || name == "Title", s.Attr("master-page-name")

@@ -112,6 +112,8 @@ type Role struct {
 
 // Write adds a paragraph in this role.
 func (r Role) Write(b *flow.Builder, text string) {
+	// A soft hyphen shows only at the end of a line, and would split its word for a search.
+	text = strings.ReplaceAll(text, "\u00ad", "")
 	switch {
 	case r.Heading > 0:
 		b.Heading(r.Heading, flow.Labelled(r.Label, text))

@@ -13,12 +13,12 @@ const (
 
 // SymbolFontNamed returns the symbol font of that name.
 func SymbolFontNamed(name string) SymbolFont {
-	switch name {
-	case "Symbol":
+	switch {
+	case strings.EqualFold(name, "Symbol"):
 		return greekSymbols
-	case "Wingdings":
+	case strings.EqualFold(name, "Wingdings"):
 		return wingdings
-	case "Wingdings 2":
+	case strings.EqualFold(name, "Wingdings 2"):
 		return wingdings2
 	}
 	return 0

@@ -200,21 +200,31 @@ func padded(cells []string, empty int) []string {
 }
 
 func (w *word) readRun(s *xmlscan.Scanner) {
-	var font office.SymbolFont
+	var (
+		font   office.SymbolFont
+		raised bool
+	)
 	for name := range s.Children() {
 		switch name {
 		case "rPr":
 			for property := range s.Children() {
-				if property == "rFonts" {
+				switch property {
+				case "rFonts":
 					font = office.SymbolFontNamed(string(s.RawAttr("ascii")))
+				case "vertAlign":
+					raised = isSuperscript(s)
 				}
 			}
 		case "t":
+			from := len(w.text)
 			// A form field that stores its result needs no other.
 			if w.formValue = ""; font == 0 && w.fields.Code() == nil {
 				w.text = s.AppendText(w.text)
 			} else {
 				w.add(font.Signs(s.Text()))
+			}
+			if raised {
+				w.text = office.Raise(w.text, from)
 			}
 		case "instrText":
 			if code := w.fields.Code(); code != nil {

@@ -66,7 +66,13 @@ func field(data, code, result string) string {
 
 var textBox = "<w:txbxContent>" + line("boxed") + "</w:txbxContent>"
 
+func raised(text string) string {
+	return `<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>` + text + "</w:t></w:r>"
+}
+
 var bodies = map[string]struct{ body, want string }{
+	"superscripts":  {paragraph(run("10") + raised("-") + raised("6") + run("5 m") + raised("2") + run(" 1") + raised("st")), "10⁻⁶5 m2 1st"},
+	"a soft hyphen": {line("con\u00adtract"), "contract"},
 	"tracked changes": {
 		paragraph(run("in ") + "<w:del><w:r><w:delText>sixty</w:delText></w:r></w:del><w:ins>" + run("thirty") +
 			"</w:ins><w:moveFrom>" + run("moved") + "</w:moveFrom>"),

@@ -95,6 +95,7 @@ func (r *reader) readText(s *xmlscan.Scanner, usual office.Role) {
 		var (
 			text    []byte
 			symbols office.SymbolFont
+			raised  bool
 		)
 		for element := range s.Descendants() {
 			switch element {
@@ -108,8 +109,15 @@ func (r *reader) readText(s *xmlscan.Scanner, usual office.Role) {
 				numbers = autoNumbers(s.Attr("type"), role.Depth, s.IntAttr("startAt", 1))
 			case "sym":
 				symbols = office.SymbolFontNamed(s.Attr("typeface"))
+			case "r":
+				raised = false
+			case "rPr":
+				raised = s.IntAttr("baseline", 0) > 0
 			case "t":
-				text = append(text, strings.Map(symbols.MovedSign, s.Text())...)
+				from := len(text)
+				if text = append(text, strings.Map(symbols.MovedSign, s.Text())...); raised {
+					text = office.Raise(text, from)
+				}
 			case "br":
 				text = append(text, '\n')
 			case "oMath":

@@ -220,3 +220,6 @@ func isOn(s *xmlscan.Scanner, attribute string) bool {
 func isSet(s *xmlscan.Scanner, attribute string) bool {
 	return len(s.RawAttr(attribute)) > 0 && isOn(s, attribute)
 }
+
+// isSuperscript reads a vertAlign element.
+func isSuperscript(s *xmlscan.Scanner) bool { return string(s.RawAttr("val")) == "superscript" }

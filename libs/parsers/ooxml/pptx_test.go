@@ -43,3 +43,8 @@ func TestSlidesInDisplayedOrder(t *testing.T) {
 	assert.Equal(t, "Review\n• point\nb) x\nc) y\na≥b\n\tcell\nMotto\nSpeak slowly\nAgreed", doc.Pages[1].Text)
 	assert.Contains(t, doc.Pages[1].Markdown, "# Review\n\n- point\n  - b) x\n")
 }
+
+func TestExponentOnASlideStaysRaised(t *testing.T) {
+	runs := `<a:p><a:r><a:t>10</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>6</a:t></a:r><a:r><a:t>5</a:t></a:r></a:p>`
+	assert.Contains(t, read(t, pptx(t, shape("", runs))).Pages[1].Text, "10⁶5\n")
+}

@@ -194,11 +194,17 @@ func (w *workbook) number(style int, value float64) []byte {
 
 // appendString reads plain or rich text into an empty buffer, without its phonetic runs.
 func appendString(text []byte, s *xmlscan.Scanner) []byte {
+	raised := false
 	for name := range s.Descendants() {
 		switch name {
+		case "vertAlign":
+			raised = isSuperscript(s)
 		case "t":
-			text = s.AppendText(text)
-		case "rPh", "rPr":
+			from := len(text)
+			if text = s.AppendText(text); raised {
+				text, raised = office.Raise(text, from), false
+			}
+		case "rPh":
 			s.Skip()
 		}
 	}

@@ -49,3 +49,8 @@ func TestFarColumnCostsLittle(t *testing.T) {
 	assert.Equal(t, []string{"台账", "1", "2"}, strings.Fields(text))
 	assert.Less(t, len(text), 1100)
 }
+
+func TestExponentInACellStaysRaised(t *testing.T) {
+	row := `<row><c><is><r><t>10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>6</t></r><r><t>5</t></r></is></c></row>`
+	assert.Equal(t, "台账\n10⁶5", read(t, xlsx(t, row)).Pages[0].Text)
+}

@@ -53,7 +53,7 @@ type reader struct {
 type state struct {
 	characterState
 	paragraph
-	deleted bool
+	deleted, raised bool
 }
 
 type paragraph struct {
@@ -147,7 +147,10 @@ func (r *reader) readGroup() {
 
 func (r *reader) flushEncoded() {
 	if len(r.encoded) > 0 {
-		r.add(r.decode(&r.characterState))
+		from := len(r.text)
+		if r.add(r.decode(&r.characterState)); r.raised {
+			r.text = office.Raise(r.text, from)
+		}
 	}
 }
 
@@ -180,7 +183,10 @@ func (r *reader) control(t token) {
 	case "pard":
 		r.paragraph = paragraph{}
 	case "plain":
-		r.characterState, r.deleted = characterState{fallbackLength: r.fallbackLength, font: defaultFont}, false
+		r.characterState = characterState{fallbackLength: r.fallbackLength, font: defaultFont}
+		r.deleted, r.raised = false, false
+	case "super", "sub", "nosupersub":
+		r.raised = string(t.data) == "super" && t.number != 0
 	case "deleted", "mvf":
 		r.deleted = t.number != 0
 	case "s":

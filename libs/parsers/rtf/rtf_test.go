@@ -33,6 +33,7 @@ var bodies = map[string]struct{ body, want string }{
 	"backslash as a trailing byte": {`\f1\'81\\`, "乗"},
 	"Unicode and its fallback":     {`\uc2\u20013\'d6\'d0a{\uc1\u-10174?\u-8265?}{\upr{?}{\*\ud{\uc0\u25991}}}`, "中a𠮷文"},
 	"tracked changes":              {`in {\deleted sixty\par }{\revised thirty} days`, "in thirty days"},
+	"superscripts":                 {`10{\super 6}5 10\super 3\nosupersub 5 1{\sub 2}`, "10⁶5 10³5 12"},
 	"star inside a group":          {`{\b\*\cs7 kept}{\*\unknown dropped}`, "kept"},
 	"group closed too early":       {`one\par}two\par `, "one\ntwo"},
 	"binary data":                  {`a{\*\blob\bin3 }` + "\x00" + `{}b`, "ab"},

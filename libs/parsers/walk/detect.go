@@ -24,7 +24,20 @@ const (
 	headBytes = 8 << 10
 )
 
-var pdfHeader = regexp.MustCompile(`%PDF-\d\.\d`)
+var (
+	pdfHeader = regexp.MustCompile(`%PDF-\d\.\d`)
+	// flatODF matches the root of an OpenDocument that is one XML file.
+	flatODF = regexp.MustCompile(`<office:document\s[^>]*office:mimetype="(application/vnd\.oasis\.opendocument\.(?:text|spreadsheet|presentation))(?:-template)?"`)
+)
+
+// unread names the formats that offices send and that the mimetype library does not know, by their signatures.
+var unread = map[string]string{
+	"\x78\x9f\x3e\x22": "Outlook's winmail.dat (TNEF), which wraps a message's attachments; save them from Outlook, or have the message sent again as HTML and not as Rich Text",
+	"II+\x00\x08\x00":  bigTIFF,
+	"MM\x00+\x00\x08":  bigTIFF,
+}
+
+const bigTIFF = "a BigTIFF, which docmesh does not read; save it as an ordinary TIFF, PNG or PDF"
 
 // detect finds the format of a file, and the part of the file that the format should read.
 func (w *walk) detect(file format.File) (found format.Format, content format.File, err error) {
@@ -75,6 +88,11 @@ func identify(file format.File) (types []string, start int64, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	for signature, what := range unread {
+		if bytes.HasPrefix(head, []byte(signature)) {
+			return nil, 0, fault.New(fault.Unsupported, "the file is %s", what)
+		}
+	}
 	types = lineage(head)
 	// The library finds a PDF anywhere near the start, even as the first member of a TAR or RAR file.
 	if at := bytes.Index(head, []byte("%PDF-")); types[0] == mimePDF && at > 0 {
@@ -103,6 +121,9 @@ func identify(file format.File) (types []string, start int64, err error) {
 		return types[:1], 0, nil
 	}
 	if slices.Contains(types, mimeText) {
+		if root := flatODF.FindSubmatch(head); root != nil && slices.Contains(types, "text/xml") {
+			return []string{string(root[1])}, 0, nil
+		}
 		return types, 0, nil
 	}
 	// Signatures can be two letters long, so text may match one by chance. Text formats get the last word.

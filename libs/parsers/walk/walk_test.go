@@ -71,6 +71,8 @@ func TestRefusalsSayWhatTheFileIs(t *testing.T) {
 		"unsupported: the file is application/gzip":            "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03\x01\x20\x00%PDF-1.4\n1 0 obj\nendobj\n%%EOF",
 		"unsupported: the bytes match no known":                "\x01\x02\x03\x04\x05\x06\x07\x08",
 		"unsupported: the file is application/vnd.apple.iwork": string(parsertest.Zip(t, "Index/Document.iwa", "x", "preview.txt", "x")),
+		"unsupported: the file is Outlook's winmail.dat":       "\x78\x9f\x3e\x22\x01\x00\x01\x06\x90\x08\x00",
+		"unsupported: the file is a BigTIFF":                   "II+\x00\x08\x00\x00\x00\x10\x00",
 		"corrupt: the Office or Outlook file":                  "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 and no more",
 	} {
 		assert.Contains(t, parsertest.Refusal(t, parsertest.File([]byte(data)), ordinary...).Error(), want)
