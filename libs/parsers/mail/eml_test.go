@@ -46,6 +46,10 @@ func TestHeaders(t *testing.T) {
 	assert.Equal(t, "Subject: 合同 café\nFrom: 合同金额 <a@example.com>\nDate: Tue, 28 May 2024 10:00:00 +0800\nHello", doc.Text())
 }
 
+func TestCharacterSplitBetweenQuotedWords(t *testing.T) {
+	assert.Equal(t, "合同 A", parse(t, headers+"Subject: =?gb2312?Q?=BA=CF=CD?=\n =?gb2312?Q?=AC_A?=\n\nHello").Metadata.Title)
+}
+
 func TestBodies(t *testing.T) {
 	const html, text = "Content-Type: text/html\n\n", "Content-Type: text/plain\n\n"
 	for name, test := range map[string]struct{ body, want string }{
@@ -58,6 +62,8 @@ func TestBodies(t *testing.T) {
 		"stray equals signs":     {"Content-Transfer-Encoding: quoted-printable\n\na = b\x01\nc=3Dd", "a = b\nc=d"},
 		"parts that never come":  {"Content-Type: multipart/mixed; boundary=b\n\nPay", "Pay"},
 		"a signed message":       {multipart("signed", text+"Pay", "Content-Type: application/pkcs7-signature\n\nxx"), "Pay"},
+		"flowed lines":           {"Content-Type: text/plain; format=flowed\n\nPay \r\nnow\r\n> as \r\n> agreed \r\n From Ann \r\n-- \r\nBob", "Pay now\n> as agreed \nFrom Ann \n-- \nBob"},
+		"flowed Chinese":         {"Content-Type: text/plain; format=Flowed; DelSp=Yes\n\n合同金 \n额 is  \ndue", "合同金额 is due"},
 		"a broken content type":  {"Content-Type: ;;=\n\nPay", "Pay"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"io"
+	"mime"
 	"mime/quotedprintable"
 	"regexp"
 	"strings"
@@ -52,7 +53,7 @@ func decodeBase64(encoded []byte) (decoded []byte, err error) {
 }
 
 var (
-	encodedWord  = regexp.MustCompile(`=\?([^?\s]+)\?[Bb]\?([^?\s]*)\?=`)
+	encodedWord  = regexp.MustCompile(`=\?([^?\s]+)\?([BbQq])\?([^?\s]*)\?=`)
 	encodedWords = regexp.MustCompile(encodedWord.String() + `(?:\s*` + encodedWord.String() + `)+`)
 )
 
@@ -60,15 +61,30 @@ var (
 func decodeHeader(raw, declared string) string {
 	joined := encodedWords.ReplaceAllStringFunc(charset.Label([]byte(raw), declared), func(run string) string {
 		words := encodedWord.FindAllStringSubmatch(run, -1)
-		var text []byte
-		for _, word := range words {
-			piece, err := decodeBase64([]byte(word[2]))
-			if err != nil || word[1] != words[0][1] {
+		var (
+			merged []string
+			text   []byte
+		)
+		for i, word := range words {
+			piece, err := wordBytes(word[2], word[3])
+			if err != nil {
 				return run
 			}
-			text = append(text, piece...)
+			if text = append(text, piece...); i+1 == len(words) || words[i+1][1] != word[1] {
+				merged, text = append(merged, "=?"+word[1]+"?B?"+base64.StdEncoding.EncodeToString(text)+"?="), nil
+			}
 		}
-		return "=?" + words[0][1] + "?B?" + base64.StdEncoding.EncodeToString(text) + "?="
+		return strings.Join(merged, " ")
 	})
 	return enmime.DecodeRFC2047(joined)
+}
+
+// wordBytes undoes the B or Q encoding of a word, and leaves its bytes in their charset.
+func wordBytes(encoding, text string) ([]byte, error) {
+	if strings.EqualFold(encoding, "B") {
+		return decodeBase64([]byte(text))
+	}
+	// Called UTF-8, the bytes pass unchanged.
+	decoded, err := new(mime.WordDecoder).Decode("=?utf-8?Q?" + text + "?=")
+	return []byte(decoded), err
 }

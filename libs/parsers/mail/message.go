@@ -193,7 +193,8 @@ func declaredCharset(part *enmime.Part) string {
 
 // addBody makes the part's content UTF-8. A body in an unknown encoding is left out, and listed with that cause.
 func (m *message) addBody(body *enmime.Part) {
-	declared := declaredCharset(body)
+	_, parameters, _ := mediaType(body.Header.Get("Content-Type"))
+	declared := parameters["charset"]
 	if declared == "" && body.ContentType == typeHTML {
 		declared = markup.Declared(string(body.Content))
 	}
@@ -201,6 +202,9 @@ func (m *message) addBody(body *enmime.Part) {
 	if err != nil {
 		m.undecoded = err
 		return
+	}
+	if body.ContentType != typeHTML && strings.EqualFold(parameters["format"], "flowed") {
+		text = unwrap(text, strings.EqualFold(parameters["delsp"], "yes"))
 	}
 	body.Content, m.bodies = []byte(text), append(m.bodies, body)
 }
