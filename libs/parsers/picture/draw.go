@@ -25,7 +25,7 @@ func (f frame) draw() (image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	flat := overWhite(decoded)
+	flat := flattened(decoded)
 	if flat.Bounds().Size() != wanted && wanted != f.size {
 		scaled := blank(flat, wanted)
 		draw.ApproxBiLinear.Scale(scaled, scaled.Bounds(), flat, flat.Bounds(), draw.Src, nil)
@@ -42,8 +42,8 @@ func blank(like image.Image, size image.Point) draw.Image {
 	return image.NewRGBA(image.Rectangle{Max: size})
 }
 
-// overWhite returns an *image.Gray or an opaque *image.RGBA.
-func overWhite(picture image.Image) draw.Image {
+// flattened returns an *image.Gray or an opaque *image.RGBA.
+func flattened(picture image.Image) draw.Image {
 	switch picture := picture.(type) {
 	case *image.Gray:
 		return picture
@@ -56,21 +56,43 @@ func overWhite(picture image.Image) draw.Image {
 	}
 	flat := blank(picture, picture.Bounds().Size())
 	operation := draw.Src
-	if opaque, ok := picture.(interface{ Opaque() bool }); !ok || !opaque.Opaque() {
-		draw.Draw(flat, flat.Bounds(), image.White, image.Point{}, draw.Src)
+	if !isOpaque(picture) {
+		draw.Draw(flat, flat.Bounds(), image.NewUniform(groundFor(picture)), image.Point{}, draw.Src)
 		operation = draw.Over
 	}
 	draw.Draw(flat, flat.Bounds(), picture, picture.Bounds().Min, operation)
 	return flat
 }
 
+func isOpaque(picture image.Image) bool {
+	opaque, ok := picture.(interface{ Opaque() bool })
+	return ok && opaque.Opaque()
+}
+
+// groundFor is white, unless nothing would show on it, as with the white lettering made for a dark slide.
+func groundFor(picture image.Image) color.Gray16 {
+	const samplesASide, faintest = 1000, 0x2000
+	bounds := picture.Bounds()
+	for y := bounds.Min.Y; y < bounds.Max.Y; y += 1 + bounds.Dy()/samplesASide {
+		for x := bounds.Min.X; x < bounds.Max.X; x += 1 + bounds.Dx()/samplesASide {
+			if r, g, b, a := picture.At(x, y).RGBA(); a > min(r, g, b)+faintest {
+				return color.White
+			}
+		}
+	}
+	return color.Black
+}
+
 // unpaletted looks colours up in a table, where package draw would convert them pixel by pixel.
 func unpaletted(picture *image.Paletted) draw.Image {
 	var table [256][4]byte
-	grey := true
+	grey, under := true, color.White
+	if !isOpaque(picture) {
+		under = groundFor(picture)
+	}
 	for i, entry := range picture.Palette[:min(len(picture.Palette), len(table))] {
 		r, g, b, a := entry.RGBA()
-		ground := 0xffff - a
+		ground := (0xffff - a) * uint32(under.Y) / 0xffff
 		table[i] = [4]byte{byte((r + ground) >> 8), byte((g + ground) >> 8), byte((b + ground) >> 8), 0xff}
 		grey = grey && r == g && g == b
 	}

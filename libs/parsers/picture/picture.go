@@ -17,13 +17,13 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/format"
 )
 
-// The picture formats. An animation is read by its first frame.
+// The picture formats. An animated GIF or PNG is read by its first frame.
 var (
 	PNG  = newFormat("png", standard(png.DecodeConfig, png.Decode), "image/png", "image/vnd.mozilla.apng", "image/apng")
 	JPEG = newFormat("jpeg", jpegFrames, "image/jpeg")
 	TIFF = newFormat("tiff", tiffFrames, "image/tiff")
 	BMP  = newFormat("bmp", standard(bmp.DecodeConfig, bmp.Decode), "image/bmp")
-	WebP = newFormat("webp", standard(webp.DecodeConfig, webp.Decode), "image/webp")
+	WebP = newFormat("webp", webpFrames, "image/webp")
 	GIF  = newFormat("gif", standard(gif.DecodeConfig, gif.Decode), "image/gif")
 )
 
@@ -93,6 +93,15 @@ func standard(measure func(io.Reader) (image.Config, error), decode func(io.Read
 			decode: func(image.Point) (image.Image, error) { return decode(fromStart(file)) },
 		}}, nil
 	}
+}
+
+// webpFrames refuses an animation, which the library would call damaged.
+func webpFrames(file format.File) ([]frame, error) {
+	const chunkAt, flagsAt, animated = 12, 20, 2
+	if head, err := fromStart(file).Peek(flagsAt + 1); err == nil && string(head[chunkAt:chunkAt+4]) == "VP8X" && head[flagsAt]&animated != 0 {
+		return nil, fault.New(fault.Unsupported, "the picture is an animated WebP; save the frame that has the text as PNG")
+	}
+	return standard(webp.DecodeConfig, webp.Decode)(file)
 }
 
 func fromStart(file format.File) *bufio.Reader {

@@ -100,6 +100,28 @@ func TestEveryEncodingGivesTheSamePage(t *testing.T) {
 	}
 }
 
+func TestWhiteOnTransparentShows(t *testing.T) {
+	white := flag(color.Transparent, color.White)
+	paletted := image.NewPaletted(white.Rect, color.Palette{color.Transparent, color.White})
+	draw.Draw(paletted, white.Rect, white, image.Point{}, draw.Src)
+	for _, source := range []image.Image{white, paletted} {
+		drawn, err := picture.Decode(encoded(t, source, png.Encode), format.DefaultLimits())
+		require.NoError(t, err)
+		assert.Equal(t, []int{1, 2, 3}, inkedQuarters(t, drawn))
+	}
+}
+
+func TestRareVariantsAreUnsupported(t *testing.T) {
+	const long = uint16(4)
+	for name, data := range map[string][]byte{
+		"animated WebP": []byte("RIFF\x16\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02\x00\x00\x00\x3f\x00\x00\x2f\x00\x00"),
+		"grey TIFF with alpha": parsertest.Binary("II*\x00", 8, uint16(5),
+			uint16(256), long, 1, 1, uint16(257), long, 1, 1, uint16(273), long, 1, 0, uint16(277), long, 1, 2, uint16(279), long, 1, 2, 0),
+	} {
+		assert.Equal(t, fault.Unsupported, parsertest.Refusal(t, parsertest.File(data), formats...).Code, name)
+	}
+}
+
 func TestJPEGKeepsItsColours(t *testing.T) {
 	file := parsertest.File(encoded(t, flag(color.White, color.RGBA{R: 255, A: 255}), toJPEG))
 	r, g, b, _ := picturetest.Render(t, picture.JPEG, file, 0).Image.At(8, 8).RGBA()

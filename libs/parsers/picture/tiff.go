@@ -19,7 +19,7 @@ const (
 )
 
 func tiffFrames(file format.File) ([]frame, error) {
-	const thumbnail, mask, separatePlanes = 1, 4, 2
+	const thumbnail, mask, separatePlanes, greyAndAlpha = 1, 4, 2, 2
 	var pages, thumbnails []frame
 	for d, err := range directories(file.SectionReader) {
 		if err != nil {
@@ -36,7 +36,8 @@ func tiffFrames(file format.File) ([]frame, error) {
 			}
 			continue
 		}
-		if d.number(tagPlanar, 1) == separatePlanes && d.number(tagSamples, 1) > 1 {
+		// The library would take the alpha of a grey picture for more pixels.
+		if samples := d.number(tagSamples, 1); samples == greyAndAlpha || samples > 1 && d.number(tagPlanar, 1) == separatePlanes {
 			return nil, errVariant
 		}
 		if _, _, err := d.blocks(); err != nil {
