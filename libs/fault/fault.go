@@ -41,6 +41,9 @@ const (
 	RuleFailed       Code = "rule_failed"
 )
 
+// TaskCodes lists the causes that a task can end with. The others refuse a message, and touch no task.
+var TaskCodes = []Code{Empty, Unsupported, Encrypted, Corrupt, TooLarge, NotFound, ChecksumMismatch, Timeout, Crashed, RetriesExhausted, RuleFailed}
+
 // Error is a failure with a named cause. Message is shown to users and logged:
 // it says what to do, and never quotes the document.
 type Error struct {

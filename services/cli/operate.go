@@ -12,10 +12,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	docmeshv1 "github.com/docmesh/docmesh/proto/docmesh/v1"
+	"github.com/docmesh/docmesh/services/gateway"
 )
-
-// usualRate keeps replayed and reprocessed work from burying new tasks in the fetcher's queue.
-const usualRate = 100
 
 const reprocessed = "started again"
 
@@ -30,7 +28,7 @@ func dryRunFlag(command *cobra.Command) *bool {
 }
 
 func rateFlag(command *cobra.Command) *float64 {
-	return command.Flags().Float64("rate", usualRate, "how many to start each second; 0 starts all at once")
+	return command.Flags().Float64("rate", gateway.UsualRate, "how many to start each second; 0 starts all at once")
 }
 
 // operation is an operator's request, which the gateway works through a page at a time.

@@ -6,10 +6,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/docmesh/docmesh/libs/fault"
+	"github.com/docmesh/docmesh/services/gateway"
 )
 
 // input is a file that the arguments name.
@@ -35,6 +37,8 @@ func (a *app) listFiles(paths []string) ([]input, error) {
 	}
 	return w.found, nil
 }
+
+var litter = regexp.MustCompile("(?i)" + gateway.LitterPattern)
 
 type walker struct {
 	found   []input
@@ -64,19 +68,13 @@ func (w *walker) enter(at, name string, folder fs.FileInfo, above []fs.FileInfo)
 	}
 	entries, err := os.ReadDir(at)
 	for _, entry := range entries {
-		if isLitter(entry.Name()) {
+		if litter.MatchString(entry.Name()) {
 			w.skipped++
 			continue
 		}
 		w.visit(filepath.Join(at, entry.Name()), path.Join(name, entry.Name()), append(above, folder))
 	}
 	return err
-}
-
-// isLitter is true of what desktops and office programs leave beside documents.
-func isLitter(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
-		slices.Contains([]string{"thumbs.db", "desktop.ini", "__macosx"}, strings.ToLower(name))
 }
 
 // unreadable is the failure of a local file. It is nil if err is.

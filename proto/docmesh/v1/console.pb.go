@@ -67,7 +67,13 @@ type GetSessionResponse struct {
 	// The business types that have rules.
 	BizTypes []string `protobuf:"bytes,3,rep,name=biz_types,json=bizTypes,proto3" json:"biz_types,omitempty"`
 	// The size of the largest file.
-	MaxBytes      int64 `protobuf:"varint,4,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	MaxBytes int64 `protobuf:"varint,4,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	// The codes that a task can end with.
+	ErrorCodes []string `protobuf:"bytes,5,rep,name=error_codes,json=errorCodes,proto3" json:"error_codes,omitempty"`
+	// A regular expression for the names, in any case, that are left out when a folder is submitted.
+	LitterPattern string `protobuf:"bytes,6,opt,name=litter_pattern,json=litterPattern,proto3" json:"litter_pattern,omitempty"`
+	// Tasks a second that a replay should start, unless the user asks otherwise.
+	UsualRate     float64 `protobuf:"fixed64,7,opt,name=usual_rate,json=usualRate,proto3" json:"usual_rate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -126,6 +132,27 @@ func (x *GetSessionResponse) GetBizTypes() []string {
 func (x *GetSessionResponse) GetMaxBytes() int64 {
 	if x != nil {
 		return x.MaxBytes
+	}
+	return 0
+}
+
+func (x *GetSessionResponse) GetErrorCodes() []string {
+	if x != nil {
+		return x.ErrorCodes
+	}
+	return nil
+}
+
+func (x *GetSessionResponse) GetLitterPattern() string {
+	if x != nil {
+		return x.LitterPattern
+	}
+	return ""
+}
+
+func (x *GetSessionResponse) GetUsualRate() float64 {
+	if x != nil {
+		return x.UsualRate
 	}
 	return 0
 }
@@ -485,12 +512,17 @@ const file_docmesh_v1_console_proto_rawDesc = "" +
 	"\n" +
 	"\x18docmesh/v1/console.proto\x12\n" +
 	"docmesh.v1\x1a\x1egoogle/protobuf/duration.proto\"\x13\n" +
-	"\x11GetSessionRequest\"z\n" +
+	"\x11GetSessionRequest\"\xe1\x01\n" +
 	"\x12GetSessionResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06scopes\x18\x02 \x03(\tR\x06scopes\x12\x1b\n" +
 	"\tbiz_types\x18\x03 \x03(\tR\bbizTypes\x12\x1b\n" +
-	"\tmax_bytes\x18\x04 \x01(\x03R\bmaxBytes\"\x14\n" +
+	"\tmax_bytes\x18\x04 \x01(\x03R\bmaxBytes\x12\x1f\n" +
+	"\verror_codes\x18\x05 \x03(\tR\n" +
+	"errorCodes\x12%\n" +
+	"\x0elitter_pattern\x18\x06 \x01(\tR\rlitterPattern\x12\x1d\n" +
+	"\n" +
+	"usual_rate\x18\a \x01(\x01R\tusualRate\"\x14\n" +
 	"\x12GetPipelineRequest\"b\n" +
 	"\x13GetPipelineResponse\x12/\n" +
 	"\x06stages\x18\x01 \x03(\v2\x17.docmesh.v1.StageReportR\x06stages\x12\x1a\n" +

@@ -4,8 +4,8 @@ import { queryOf } from "./router.js";
 
 const tokenKey = "docmesh.token";
 
-// What the token may do, from /v1/session.
-export const session = { name: "", scopes: [], bizTypes: [], maxBytes: 0 };
+// What the token may do and what the gateway goes by, from /v1/session. No view is shown before it has come.
+export const session = { scopes: [] };
 export const may = (scope) => session.scopes.includes(scope);
 
 export const token = () => sessionStorage.getItem(tokenKey) ?? localStorage.getItem(tokenKey);

@@ -5,11 +5,6 @@ import { h } from "./dom.js";
 import { labelled, select, statusNames } from "./parts.js";
 import { remember } from "./router.js";
 
-const codes = [
-  "empty", "unsupported", "encrypted", "corrupt", "too_large", "not_found", "checksum_mismatch",
-  "timeout", "crashed", "retries_exhausted", "rule_failed",
-];
-
 const named = (values, nameOf = (value) => value) => ({ "": "Any", ...Object.fromEntries(values.map((value) => [value, nameOf(value)])) });
 
 export const bizTypeInput = (value, placeholder) => [
@@ -21,7 +16,7 @@ const controls = {
   q: (value) => h("input", { type: "hidden", name: "q", value }),
   name: (value) => labelled("File name", h("input", { name: "name", value, type: "search", placeholder: "Any part of it", autocomplete: "off" })),
   status: (value) => labelled("Status", select("status", named(Object.keys(statusNames), (status) => statusNames[status]), value)),
-  errorCode: (value) => labelled("Cause", select("errorCode", named(codes), value)),
+  errorCode: (value) => labelled("Cause", select("errorCode", named(session.errorCodes), value)),
   bizType: (value) => labelled("Business type", bizTypeInput(value, "Any")),
   batchId: (value) => labelled("Batch", h("input", { name: "batchId", value, placeholder: "Any", autocomplete: "off" })),
   from: (value) => labelled("From", h("input", { name: "from", value, type: "date", max: "9999-12-30" })),

@@ -1,6 +1,6 @@
 // Dead letters, grouped by cause, with replay and discard.
 
-import { bytesOf, get, may, post } from "./api.js";
+import { bytesOf, get, may, post, session } from "./api.js";
 import { fill, h } from "./dom.js";
 import { action, dialog, toast } from "./feedback.js";
 import { count, counted, nameOf, sentence, visible } from "./format.js";
@@ -96,13 +96,13 @@ async function showRecord(id) {
 // Buttons that replay or discard the open letters that a filter chooses.
 function orders(filter, number, refresh) {
   const all = filter.ids ? "" : " all";
-  const order = (verb, done, consequence) => action(verb + all, async () => {
+  const order = (verb, done, consequence, options) => action(verb + all, async () => {
     const harmless = verb === "Replay" && number === 1;
     if (!harmless && !await dialog({ title: `${verb} ${counted(number, "dead letter")}?`, body: h("p", consequence), verb, danger: verb === "Discard" })) return;
     const changes = [];
     try {
       for (let pageToken; pageToken !== "";) {
-        const response = await post(`bulk/${verb.toLowerCase()}`, { filter, pageToken });
+        const response = await post(`bulk/${verb.toLowerCase()}`, { ...options, filter, pageToken });
         changes.push(...response.letters);
         pageToken = response.nextPageToken;
       }
@@ -115,6 +115,7 @@ function orders(filter, number, refresh) {
     else toast(report);
   }, verb + JSON.stringify(filter));
   return may("admin") && h("div.actions",
-    order("Replay", "replayed", "Each failed task starts a new run, and each refused message returns to its topic."),
+    order("Replay", "replayed",
+      `Each failed task starts a new run, and each refused message returns to its topic, at ${session.usualRate} a second.`, { rate: session.usualRate }),
     order("Discard", "discarded", "They can no longer be replayed. Their tasks stay as they are."));
 }

@@ -70,13 +70,10 @@ function drawItem({ file, options, step, sent, error, task }) {
     h("td.muted", bytes(file.size)), h("td.muted", options.bizType), h("td.wide", progress[step]()));
 }
 
-// What desktops and office programs leave beside documents. `docmesh submit` leaves out the same.
-const litter = /^(\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$)/i;
-
 // Lists a dropped file, or the documents in a dropped folder.
 async function filesUnder(entry) {
   if (entry.isFile) return [{ file: await new Promise((...settle) => entry.file(...settle)), name: entry.fullPath.slice(1) }];
-  const reader = entry.createReader(), found = [];
+  const reader = entry.createReader(), litter = new RegExp(session.litterPattern, "i"), found = [];
   for (let some; (some = await new Promise((...settle) => reader.readEntries(...settle))).length;) {
     found.push(await Promise.all(some.filter((child) => !litter.test(child.name)).map(filesUnder)));
   }
