@@ -54,10 +54,12 @@ func TestConsole(t *testing.T) {
 	step("dead letters are replayed and discarded", v.replay)
 	step("a Chinese phrase is marked at its place on the scan", v.findPhrase)
 	step("a turned and skewed scan in an archive is shown upright", v.showTurnedMember)
+	step("a page that was turned back from does not arrive later", v.turnBack)
 	step("a field is marked at its place on a text page", v.showField)
 	step("a view that is being left does not change the next one's address", v.leaveBusyView)
 	step("the pipeline shows what was done", v.watchFigures)
 	step("a task is deleted", v.remove)
+	step("a deletion that ends late leaves the user where they are", v.leaveWhileDeleting)
 	step("a reader gets no buttons that change things", v.onlyRead)
 
 	requests, complaints := v.seen()
@@ -133,6 +135,7 @@ func (v visit) upload(t *testing.T) {
 	v.fill(t, "[name=name]", "CUT-")
 	v.see(t, "tbody tr:only-child", "inbox/cut-short.pdf")
 	assert.Contains(t, run(t, v.browser, chromedp.Location()), "name=CUT-")
+	v.see(t, "[name=errorCode] option", "retries_exhausted")
 }
 
 func (v visit) watchWaiting(t *testing.T) {
@@ -194,6 +197,15 @@ func (v visit) showTurnedMember(t *testing.T) {
 	v.screenshot(t, "turned")
 }
 
+// The turn back comes before the answer to the turn away, since one script makes both.
+func (v visit) turnBack(t *testing.T) {
+	v.see(t, ".about", "turned.png")
+	await[bool](t, v.browser, ".toolbar [aria-label=Page]", "",
+		`([1, 2].every(page => (e.value = page, e.dispatchEvent(new Event("change")))),
+		 document.querySelector(".about").replaceChildren(), true)`)
+	assert.Contains(t, v.see(t, ".about:not(:empty)", ""), "turned.png")
+}
+
 func (v visit) showField(t *testing.T) {
 	v.openTask(t, "invoice.pdf")
 	v.click(t, ".fields button", "invoice_number")
@@ -253,6 +265,9 @@ func (v visit) replay(t *testing.T) {
 	v.objects.Put(t, key, sample(t, "contract-zh.docx"))
 	v.click(t, ".causes [aria-current] button", "Replay all")
 	v.see(t, ".toast", "1 dead letter replayed")
+	_, actions, err := v.request(t, http.MethodGet, "/v1/actions?pageSize=1", nil)
+	require.NoError(t, err)
+	assert.Regexp(t, `ReplayDeadLetters.*rate\\": ?100\b`, string(actions))
 	v.see(t, "td.name", "cut-short.pdf")
 	v.click(t, "td button", "Discard")
 	v.click(t, "dialog button", "Discard")
@@ -281,6 +296,15 @@ func (v visit) remove(t *testing.T) {
 	v.click(t, "dialog button", "Delete")
 	v.see(t, "h1", "Tasks")
 	assert.NotContains(t, v.see(t, "tbody", "invoice.pdf"), "cut-short.pdf")
+}
+
+// The user moves on in the same script that confirms, and so before the gateway can answer.
+func (v visit) leaveWhileDeleting(t *testing.T) {
+	v.openTask(t, hostileName)
+	v.click(t, "button", "Delete")
+	await[bool](t, v.browser, "dialog button", "Delete", `(document.querySelector("#toasts").replaceChildren(), e.click(), location.hash = "/upload", true)`)
+	v.see(t, ".toast", "is deleted")
+	assert.Contains(t, run(t, v.browser, chromedp.Location()), "#/upload")
 }
 
 func (v visit) onlyRead(t *testing.T) {

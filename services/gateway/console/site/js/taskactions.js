@@ -4,7 +4,7 @@ import { download, may, post, taskPath } from "./api.js";
 import { h } from "./dom.js";
 import { action, dialog, toast } from "./feedback.js";
 import { nameOf } from "./format.js";
-import { go, link } from "./router.js";
+import { current, go, link } from "./router.js";
 
 export const hasText = (task) => task.status === "SUCCESS" || task.status === "REJECTED";
 
@@ -22,7 +22,7 @@ export function taskActions(task, refresh) {
     if (!await dialog({ title: "Delete this task?", body, verb: "Delete", danger: true })) return;
     await post("bulk/delete", { taskId });
     toast("The task is deleted.");
-    go(link("tasks"));
+    if (current().id === taskId) go(link("tasks"));
   }
   return h("div.actions",
     h("div.joined", { role: "group", "aria-label": "Download" },

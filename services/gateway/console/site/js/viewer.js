@@ -70,8 +70,10 @@ export function viewer(task, signal) {
   }
 
   async function turnTo(wanted, field = null) {
+    // The page on the screen is not the last one asked for while another is on its way.
+    const asked = state.page;
     Object.assign(state, { page: Math.max(wanted, 1), field });
-    if (page?.number === state.page) return mark();
+    if (page?.number === state.page && asked === state.page) return mark();
     const turning = nextSignal();
     number.value = state.page;
     try {
