@@ -18,7 +18,7 @@ type Config struct {
 // ConsumerConfig is how every stage behaves in its consumer group.
 type ConsumerConfig struct {
 	SessionTimeout  time.Duration `yaml:"session_timeout"   min:"1s"   doc:"How long a silent replica keeps its partitions."`
-	MaxPollInterval time.Duration `yaml:"max_poll_interval" min:"1s"   doc:"How long the poll loop may stall. Slow documents do not count against it."`
+	MaxPollInterval time.Duration `yaml:"max_poll_interval" min:"1s"   doc:"How long the poll loop may stall. Slow documents do not count against it. A replica with no partition joins its group anew after this long."`
 	FetchWait       time.Duration `yaml:"fetch_wait"        min:"1ms"  doc:"How long the broker holds a fetch when there is nothing to read."`
 	CommitInterval  time.Duration `yaml:"commit_interval"   min:"10ms" doc:"Time between commits of finished work."`
 	RevokeGrace     time.Duration `yaml:"revoke_grace"      min:"0s"   doc:"How long running work may go on when its partition moves to another replica."`

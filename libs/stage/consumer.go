@@ -24,6 +24,10 @@ const (
 // After a broker's restart, librdkafka can stop halfway through either, with no error and no timer running.
 var errStranded = errors.New("the consumer gets no answer from its group")
 
+// errSpare means that the consumer has had no partition and no word from its group for long. With nothing to lose or
+// commit, one that has stopped in that way looks just like one that waits its turn, and it may be the last replica left.
+var errSpare = fmt.Errorf("it has no partition, so it cannot tell whether %w", errStranded)
+
 // consumer is a stage's membership of its group for one topic: the poll loop, back-pressure and commits.
 type consumer struct {
 	kafka    *kafka.Consumer
@@ -35,8 +39,9 @@ type consumer struct {
 	working context.Context // The rebalance callback gets none.
 	load    *load
 
-	// joining is when the consumer began to wait for an assignment, or zero if it has one. It belongs to the poll loop.
-	joining time.Time
+	// joining is when the consumer began to wait for an assignment, or zero if it has one, and joined is when
+	// it last got one. They belong to the poll loop.
+	joining, joined time.Time
 
 	committer *committer
 	// owned is written by the poll loop alone, under ownership.
@@ -90,11 +95,15 @@ func (c *consumer) run(ctx context.Context, receive func(broker.Record, *ticket)
 	commits.Go(func() { c.committer.run(committing, c.settings.CommitInterval, c.snapshot) })
 
 	err := c.poll(ctx, receive)
-	abandoned := errors.Is(err, errStranded)
+	abandoned, spare := errors.Is(err, errStranded), c.spare()
 	c.release(c.partitions(), c.settings.ShutdownTimeout*3/4, !abandoned)
 	stopCommitting()
 	closeClient := func() error {
 		commits.Wait()
+		if spare {
+			// Close leaves the group only if there are partitions to give up. The next rebalance would wait out the session.
+			_ = c.kafka.Unsubscribe()
+		}
 		return c.kafka.Close()
 	}
 	if abandoned {
@@ -103,6 +112,9 @@ func (c *consumer) run(ctx context.Context, receive func(broker.Record, *ticket)
 	}
 	return errors.Join(err, closeClient())
 }
+
+// spare is true of a member that the group has given no partition.
+func (c *consumer) spare() bool { return len(c.owned) == 0 && c.joining.IsZero() }
 
 func (c *consumer) stranded() bool {
 	limit := 2*c.settings.SessionTimeout + c.settings.RevokeGrace
@@ -116,6 +128,9 @@ func (c *consumer) poll(ctx context.Context, receive func(broker.Record, *ticket
 	for ctx.Err() == nil {
 		if c.stranded() {
 			return errStranded
+		}
+		if c.spare() && time.Since(c.joined) > c.settings.MaxPollInterval {
+			return errSpare
 		}
 		if err := c.applyBackPressure(ctx); err != nil {
 			return err

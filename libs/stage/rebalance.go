@@ -17,7 +17,7 @@ import (
 func (c *consumer) rebalance(client *kafka.Consumer, event kafka.Event) error {
 	switch event := event.(type) {
 	case kafka.AssignedPartitions:
-		c.joining = time.Time{}
+		c.joining, c.joined = time.Time{}, time.Now()
 		if err := c.assign(event.Partitions); err != nil {
 			c.log.Error().Err(err).Msg("could not take on partitions")
 		}

@@ -134,11 +134,15 @@ func (s *stage[T]) consume(ctx, working context.Context, topic string) error {
 			return err
 		}
 		s.Ready()
-		if err := source.run(ctx, s.receive); !errors.Is(err, errStranded) {
+		switch err := source.run(ctx, s.receive); {
+		case errors.Is(err, errSpare):
+			s.Log.Info().Str("topic", topic).Msg("this replica has no partition, and joins its group anew")
+		case errors.Is(err, errStranded):
+			s.metrics.rebalances.WithLabelValues(stranded).Inc()
+			s.Log.Warn().Err(err).Msg("starting over with a new consumer")
+		default:
 			return err
 		}
-		s.metrics.rebalances.WithLabelValues(stranded).Inc()
-		s.Log.Warn().Err(errStranded).Msg("starting over with a new consumer")
 	}
 	return nil
 }

@@ -223,6 +223,26 @@ func TestAConsumerThatCannotJoinIsReplaced(t *testing.T) {
 	r.awaitDone(1)
 }
 
+func TestASpareConsumerIsRenewedAndTakesOver(t *testing.T) {
+	r := setup(t)
+	single := pipetest.Name()
+	_, err := pipetest.Admin(t).CreateTopics(t.Context(), []kafka.TopicSpecification{{Topic: single, NumPartitions: 1}})
+	require.NoError(t, err)
+	r.subscription.Topics = []string{single}
+	stopOwner := r.start(each(succeed))
+	pipetest.Await(t, "one replica has the partition", func() bool { return len(r.log.where("message", "partitions assigned")) > 0 })
+
+	r.deps.Consumer.SessionTimeout, r.deps.Consumer.MaxPollInterval = 6*time.Second, 6*time.Second
+	r.start(each(succeed))
+	pipetest.Await(t, "the other starts over", func() bool {
+		return len(r.log.where("message", "this replica has no partition, and joins its group anew")) > 0
+	})
+	assert.Empty(t, r.log.where("message", "partitions revoked"), "the owner is not disturbed")
+	stopOwner()
+	require.NoError(t, r.kafka.Publish(t.Context(), broker.Record{Topic: single, Value: []byte("a")}))
+	r.awaitDone(1)
+}
+
 func TestACommitThatNeverReturnsDoesNotHoldTheConsumer(t *testing.T) {
 	r := setup(t)
 	r.deps.Consumer.SessionTimeout, r.deps.Consumer.RevokeGrace = 6*time.Second, 0
