@@ -9,3 +9,6 @@ import (
 func (s *Store) MigrateWith(ctx context.Context, files fs.FS) (int, error) {
 	return s.migrate(ctx, files)
 }
+
+// LeaveSearchNoTime ends each round of a search after its first statement.
+func (s *Store) LeaveSearchNoTime() { s.roundTime = -1 }

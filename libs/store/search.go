@@ -76,7 +76,7 @@ func (s *Store) Search(ctx context.Context, request Search) (hits Hits, err erro
 	var texts []string
 	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	err = pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
-		walk := searchWalk{tx: tx, Search: request}
+		walk := searchWalk{tx: tx, Search: request, roundTime: s.roundTime}
 		if err := walk.start(ctx); err != nil {
 			return err
 		}
@@ -113,9 +113,10 @@ func (s *Store) Search(ctx context.Context, request Search) (hits Hits, err erro
 // searchWalk goes through the index from newer pages to older ones.
 type searchWalk struct {
 	Search
-	tx       pgx.Tx
-	oldest   int64
-	indexing bool
+	tx        pgx.Tx
+	roundTime time.Duration
+	oldest    int64
+	indexing  bool
 	// An entry must have all of keys, and one of each of the other lists that is not nil.
 	keys, statusKeys, dayKeys []int32
 }
@@ -164,7 +165,7 @@ func keysOfRange(first, last int64, key func(int64) int32) []int32 {
 
 // round returns the round's matches and its lowest page id. A round that was walked before is walked as far again.
 func (w *searchWalk) round(ctx context.Context) (found []candidate, from int64, err error) {
-	floor, deadline := max(w.oldest, w.After.From), time.Now().Add(roundTime)
+	floor, deadline := max(w.oldest, w.After.From), time.Now().Add(w.roundTime)
 	from = w.After.Before
 	for segments := int64(1); from > floor; segments = min(2*segments, maxSegments) {
 		before := from

@@ -166,6 +166,20 @@ func TestPagingGivesEveryHitOnceWhileIndexersRunSideBySide(t *testing.T) {
 	assert.ElementsMatch(t, want, found)
 }
 
+func TestSearchGoesOnAfterARoundRunsOutOfTime(t *testing.T) {
+	l := newLedger(t)
+	l.storePages("old", "needle", "needle")
+	l.Exec(t, `ALTER TABLE docmesh_page ALTER id RESTART 10000`)
+	l.storePages("new", "hay")
+	indexAll(t, l.Database)
+	l.Store.LeaveSearchNoTime()
+
+	first := searchOnce(t, l.Database, "needle", store.Search{Limit: 10})
+	assert.Empty(t, first.Hits)
+	assert.True(t, first.More)
+	assert.Equal(t, []string{"old/2", "old/1"}, l.find("needle"))
+}
+
 func TestAHeldEndingIsFoundOnlyOnceItIsFinal(t *testing.T) {
 	l := newLedger(t)
 	l.register(l.arrival("first", "key"), l.arrival("second", "key"))

@@ -40,6 +40,8 @@ type Store struct {
 	pool    *pgxpool.Pool
 	schema  string
 	letters *prometheus.CounterVec
+	// roundTime bounds a round of a search.
+	roundTime time.Duration
 
 	verifications coalesce.Group[verification, string]
 }
@@ -85,7 +87,7 @@ func Open(config Config) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("prepare the PostgreSQL pool: %w", err)
 	}
-	s := &Store{pool: pool, schema: config.Schema, letters: newLetterCounter()}
+	s := &Store{pool: pool, schema: config.Schema, letters: newLetterCounter(), roundTime: roundTime}
 	s.verifications.Gap, s.verifications.Flush = verifyGap, s.verifyTogether
 	return s, nil
 }

@@ -18,15 +18,20 @@ const quietAfter = 300 * time.Millisecond
 
 // indexer keeps the search index up to date, with the time that documents leave over.
 type indexer struct {
-	store    *store.Store
-	analyser search.Analyser
+	// indexSome returns how many pages it took.
+	indexSome func(context.Context) (int, error)
 	// storedAt is when the writer last stored results, in Unix nanoseconds.
 	storedAt atomic.Int64
 }
 
+func newIndexer(pages *store.Store) *indexer {
+	var analyser search.Analyser
+	return &indexer{indexSome: func(ctx context.Context) (int, error) { return pages.IndexPages(ctx, &analyser) }}
+}
+
 func (x *indexer) pass(ctx context.Context) (more bool, err error) {
 	start := time.Now()
-	pages, err := x.store.IndexPages(ctx, &x.analyser)
+	pages, err := x.indexSome(ctx)
 	if pages > 0 && start.Sub(time.Unix(0, x.storedAt.Load())) < quietAfter {
 		health.Sleep(ctx, min(indexerRest*time.Since(start), 5*time.Second))
 	}

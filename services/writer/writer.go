@@ -53,7 +53,7 @@ type writer struct {
 
 // Run stores results and publishes outcomes until ctx ends.
 func Run(ctx context.Context, deps stage.Deps, config Config, rules *fields.Library) error {
-	w := writer{deps, rules, make(chan struct{}, 1), &indexer{store: deps.Store}, newMetrics(deps.Metrics)}
+	w := writer{deps, rules, make(chan struct{}, 1), newIndexer(deps.Store), newMetrics(deps.Metrics)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return deps.Health.Repeat(ctx, config.OutboxInterval, w.ended, w.publishOutcomes) })
 	group.Go(func() error { return deps.Health.Repeat(ctx, config.IndexInterval, nil, w.index.pass) })
