@@ -84,11 +84,17 @@ func (l *Link) Mend() {
 	l.whole, l.cut = context.WithCancel(context.Background())
 }
 
-// FreeAddress returns a loopback address that nothing listened on a moment ago.
+// FreeAddress returns a loopback address that nothing listens on. A connection stays on its port until the test ends,
+// so that the kernel gives it to nobody who asks for any port, while a server that names it can still listen there.
 func FreeAddress(tb testing.TB) string {
 	tb.Helper()
 	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(tb, err)
+	client, err := new(net.Dialer).DialContext(tb.Context(), "tcp", listener.Addr().String())
+	require.NoError(tb, err)
+	held, err := listener.Accept()
+	require.NoError(tb, err)
+	tb.Cleanup(func() { _, _ = client.Close(), held.Close() })
 	require.NoError(tb, listener.Close())
 	return listener.Addr().String()
 }

@@ -178,7 +178,11 @@ func TestATaskThatKafkaHasNotAcknowledgedIsNotAccepted(t *testing.T) {
 		f.deps.Broker, f.config.Timeout = must(broker.Open(config)), 2*time.Second
 		t.Cleanup(f.deps.Broker.Close)
 	})
-	got := f.http("POST", "/v1/tasks", `{"taskId": "a", "storageKey": "a.pdf"}`)
+	var got answer
+	pipetest.Await(t, "PostgreSQL answers within the short time-out", func() bool {
+		got = f.http("POST", "/v1/tasks", `{"taskId": "a", "storageKey": "a.pdf"}`)
+		return got.reason() != "unavailable"
+	})
 	assert.Equal(t, []any{http.StatusServiceUnavailable, "unacknowledged", "1"}, []any{got.code, got.reason(), got.header.Get("Retry-After")})
 	assert.Zero(t, f.count("docmesh_task"))
 }

@@ -191,6 +191,7 @@ func TestAnOrderKeyIsKeptThroughRetriesFailuresAndTheOCRBypass(t *testing.T) {
 	assert.Equal(t, "other", p.outcomes(1)[0].TaskID)
 	assert.Equal(t, 4, p.count("doc_task WHERE status = 'PROCESSING' AND parse_result IS NULL AND error_code IS NULL"))
 	assert.Empty(t, p.text("2 flaky"))
+	p.awaitCount("docmesh_outbox", 0) // An outcome that is not cleared yet would be sent again.
 	stop()
 
 	p.start(append(textStages, "ocr")...)

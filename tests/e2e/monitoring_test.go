@@ -276,11 +276,14 @@ func (p *pipeline) checkTraces(t *testing.T, traces jaeger) {
 		}
 		return links
 	}
-	assert.Positive(t, linked("fetcher batch"), "the first wave was registered in batches")
-	assert.Equal(t, linked("fetcher batch"), linked("fetcher"), "links go both ways")
-	assert.Equal(t, 2, linked("submit"))
-	assert.Equal(t, 2, linked("SubmitPrefix"))
-	assert.ElementsMatch(t, []string{"docmesh", "back", "docmesh-dlq-archiver"}, data[[]string](t, traces.api+"services"))
+	// Each process exports its spans in its own time.
+	patiently(t, func(c *assert.CollectT) {
+		assert.Positive(c, linked("fetcher batch"), "the first wave was registered in batches")
+		assert.Equal(c, linked("fetcher batch"), linked("fetcher"), "links go both ways")
+		assert.Equal(c, 2, linked("submit"))
+		assert.Equal(c, 2, linked("SubmitPrefix"))
+		assert.ElementsMatch(c, []string{"docmesh", "back", "docmesh-dlq-archiver"}, data[[]string](t, traces.api+"services"))
+	})
 
 	everything := fetch(t, traces.api+"traces?service=docmesh&limit=1000")
 	require.Positive(t, strings.Count(everything, "docmesh_page"), "the statement that stores text is among the spans")

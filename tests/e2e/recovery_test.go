@@ -52,13 +52,13 @@ func TestRewindingEveryGroupChangesNothing(t *testing.T) {
 	stop := p.start(textStages...)
 	p.outcomes(3)
 	p.awaitDrained()
+	p.awaitCount("docmesh_outbox", 0)
 	stop()
 	everything := func() string {
 		return pipetest.Value[string](t, p.db, `SELECT concat(
 			ARRAY(SELECT t FROM docmesh_task t ORDER BY 1), ARRAY(SELECT p FROM docmesh_page p ORDER BY 1),
 			ARRAY(SELECT d FROM docmesh_dead_letter d ORDER BY 1), ARRAY(SELECT e FROM docmesh_event e ORDER BY 1))`)
 	}
-	p.awaitCount("docmesh_outbox", 0)
 	before := everything()
 
 	admin, route := pipetest.Admin(t), p.kafka.Config().Route()
