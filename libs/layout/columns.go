@@ -96,7 +96,14 @@ func cut(items []*item, stretches []stretch, x float32) [][]*item {
 }
 
 // crosses allows for the margin around a recognised line, which may reach into the next column.
-func (it *item) crosses(x float32) bool { return it.Left <= x-0.8*it.size && it.Right >= x+0.4*it.size }
+// A ruled cell is as wide as its row, so that no gutter runs on through a table.
+func (it *item) crosses(x float32) bool {
+	box := &it.Rect
+	if it.parts != nil {
+		box = &it.row
+	}
+	return box.Left <= x-0.8*it.size && box.Right >= x+0.4*it.size
+}
 
 // isInset reports whether the item at i is a narrow one, such as a quotation, that running text passes on both sides.
 func isInset(items []*item, i int) bool {
@@ -181,7 +188,10 @@ func trim(items []*item, s stretch, x float32) stretch {
 	standsApart := func(band stretch) bool {
 		left, right := sides(items[band.start:band.end], x)
 		outermost := band.start == 0 || band.end == len(items)
-		return left.wrapped+right.wrapped == 0 && (left.lines > 0 && right.lines > 0 || outermost && left.lines+right.lines < 3)
+		// The band may be the rest of a row, another cell of which crosses the gutter.
+		inRow := band.end < len(items) && level(items[band.start].Rect, items[band.end].Rect) ||
+			band.start > 0 && level(items[band.start-1].Rect, items[band.end-1].Rect)
+		return left.wrapped+right.wrapped == 0 && (inRow || left.lines > 0 && right.lines > 0 || outermost && left.lines+right.lines < 3)
 	}
 	for len(bands) > 1 && standsApart(bands[0]) {
 		bands = bands[1:]

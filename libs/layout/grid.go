@@ -103,6 +103,7 @@ func (g grid) cellOf(it *item) (Rect, bool) {
 	}
 	left, right := around(g.plumb, it.centre(), it.middle())
 	cell := Rect{max(top.Top, bottom.Top), top.Left, min(top.Bottom, bottom.Bottom), bottom.Left}
+	it.row = cell
 	slack, sides := it.size/2, 0
 	for _, side := range []*Rect{left, right} {
 		switch {

@@ -27,6 +27,8 @@ type item struct {
 	// parts are the lines of a cell, and floor is the rule below it.
 	parts []*item
 	floor float32
+	// row is the extent of the rules above and below a cell, which its neighbours share.
+	row Rect
 	// ruled is set inside the grid of a table.
 	ruled bool
 	// wrapped is set on a line that carries on the sentence of the line above,

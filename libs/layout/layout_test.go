@@ -45,12 +45,7 @@ func TestReadingOrder(t *testing.T) {
 	for name, c := range map[string]struct{ page, want string }{
 		"columns between a running head and a table": {`
 Annual report                        Page 3
-
-The year began with a fall    and the board expects that
-in orders, which recovered    they will hold through the
-by the summer when two new    winter, although costs are
-customers signed with us,     rising in every department.
-
+` + twoColumns + `
 Region                        Sales
 North                         120`,
 			"Annual report\tPage 3 | The year began with a fall | in orders, which recovered | by the summer when two new | customers signed with us, | " +
@@ -94,6 +89,31 @@ set between the two parts                       after which it carries on
 before it widens once again to fill    to the foot of the page, as it must
 the space that is left at the foot.    in any magazine that is set so.`), 1).Text
 	assert.Regexp(t, `(?s)^the first.*at the foot\.\s+the second.*set so\.\s+LIFTED WORDS$`, text)
+}
+
+const twoColumns = `
+The year began with a fall    and the board expects that
+in orders, which recovered    they will hold through the
+by the summer when two new    winter, although costs are
+customers signed with us,     rising in every department.
+`
+
+func TestRowBelowColumnsStaysWhole(t *testing.T) {
+	text := layout.Page(sketch(twoColumns+"\nNorth          Sales in the whole of the year"), 1).Text
+	assert.Regexp(t, `(?s)with us,\s+and the board.*department\.\s+North\tSales in`, text)
+}
+
+func TestGutterDoesNotRunThroughARuledTable(t *testing.T) {
+	sheet := layout.Sheet{Width: 200, Height: 200}
+	for _, line := range sketch(twoColumns + "Region                        Sales\nNorth                         120") {
+		box := layout.Rect{Left: 200 * line.Box[0], Top: 200 * line.Box[1], Right: 200 * line.Box[2], Bottom: 200*line.Box[1] + 2.6}
+		sheet.Glyphs = layout.AppendFitted(sheet.Glyphs, []string{line.Text}, box, 2)
+	}
+	for _, y := range []float32{12.2, 14.6, 17} {
+		sheet.Rules = append(sheet.Rules, layout.Rect{Top: y, Right: 60, Bottom: y})
+	}
+	sheet.Rules = append(sheet.Rules, layout.Rect{Left: 29, Top: 12.2, Right: 29, Bottom: 17})
+	assert.Regexp(t, `(?s)with us,\s+and the board.*department\.\s+Region\tSales\nNorth\t120$`, sheet.Page().Text)
 }
 
 func TestVerticalChineseReadsFromTheRight(t *testing.T) {
