@@ -4,6 +4,8 @@ package ofd
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io"
 	"path"
 	"strings"
 	"time"
@@ -67,6 +69,8 @@ type archive struct {
 	limits format.Limits
 	// work counts what has been placed on pages. Templates and composites multiply it.
 	work int64
+	// partlyRead lists the pages on which some characters are only stand-ins.
+	partlyRead []int
 }
 
 // locate resolves a reference in the part named base. Writers differ on whether it starts
@@ -154,6 +158,11 @@ func parse(file format.File, out format.Output) error {
 	}
 	first := docs[0]
 	out.Metadata(document.Metadata{Title: first.Title, Author: first.Author, Created: isoDate(first.Created), Modified: isoDate(first.Modified), PageCount: index})
+	for _, index := range first.partlyRead {
+		if err := out.Attachment(fmt.Sprintf("part of page %d", index+1), func() (io.ReadCloser, error) { return nil, errStandIns }); err != nil {
+			return err
+		}
+	}
 	for _, d := range docs {
 		if err := d.embed(out); err != nil {
 			return err

@@ -141,6 +141,13 @@ func TestPagesForOCR(t *testing.T) {
 	}
 }
 
+func TestPageWithSomeStandInsIsListed(t *testing.T) {
+	doc := parsertest.Parse(t, build(t, text("", 10, 10, "", strings.Repeat("\uE11E", 8)+strings.Repeat(".", 40)), nil), ofd.Format)
+	require.Len(t, doc.Members, 1)
+	assert.Equal(t, "part of page 1", doc.Members[0].Path)
+	assert.Equal(t, fault.Unsupported, doc.Members[0].Error.Code)
+}
+
 func TestRefusals(t *testing.T) {
 	for name, c := range map[string]struct {
 		objects string

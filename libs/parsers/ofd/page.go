@@ -18,7 +18,10 @@ const (
 	mostPageWork = 2 << 20
 )
 
-var errMissingResource = errors.New("a page refers to something that the file lacks")
+var (
+	errMissingResource = errors.New("a page refers to something that the file lacks")
+	errStandIns        = fault.New(fault.Unsupported, "the OFD file draws text without saying which characters they are; print it to PDF and send that")
+)
 
 // page is a page with its templates and annotations, in points.
 type page struct {
@@ -157,8 +160,12 @@ func (p *page) survey(density func(picture int) float32) *route.Survey {
 }
 
 func (p *page) report(index int, out format.Output) error {
-	if isGarbled(p.Sheet.Glyphs) {
-		return fault.New(fault.Unsupported, "the OFD file draws its text without saying which characters they are; print it to PDF and send that")
+	// A few may be symbols, or the rare characters of a name.
+	if standIns := countStandIns(p.Sheet.Glyphs); standIns >= 8 {
+		if 4*standIns > len(p.Sheet.Glyphs) {
+			return errStandIns
+		}
+		p.partlyRead = append(p.partlyRead, index)
 	}
 	scanned, err := p.survey(func(int) float32 { return 0 }).NeedsOCR(p)
 	if err != nil {

@@ -153,13 +153,13 @@ func nth(deltas []float32, i int) float32 {
 	return deltas[min(i, len(deltas)-1)]
 }
 
-// isGarbled reports whether the characters mostly stand in for glyphs of an embedded font.
-func isGarbled(glyphs []layout.Glyph) bool {
+// countStandIns counts the characters that only stand in for glyphs of an embedded font.
+func countStandIns(glyphs []layout.Glyph) int {
 	standIns := 0
 	for _, glyph := range glyphs {
 		if r := glyph.Rune; r == '¤' || r == unicode.ReplacementChar || r >= 0xE000 && r < 0xF000 {
 			standIns++
 		}
 	}
-	return standIns >= 8 && 4*standIns > len(glyphs)
+	return standIns
 }
