@@ -43,6 +43,9 @@ func parseEML(file format.File, out format.Output) error {
 		source = []byte(charset.Label(source, "")) // An editor has saved the message as UTF-16.
 	}
 	source = bytes.TrimLeft(source, "\uFEFF \t\r\n")
+	if bytes.IndexByte(source, '\n') < 0 {
+		source = bytes.ReplaceAll(source, []byte("\r"), []byte("\n")) // The line ends of an old Mac.
+	}
 	if bytes.HasPrefix(source, []byte("From ")) {
 		if starts := mailboxLine.FindAllIndex(source, file.Limits.Pages+1); len(starts) > 1 {
 			return attachMailbox(source, starts, out)

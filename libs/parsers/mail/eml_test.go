@@ -50,6 +50,10 @@ func TestCharacterSplitBetweenQuotedWords(t *testing.T) {
 	assert.Equal(t, "合同 A", parse(t, headers+"Subject: =?gb2312?Q?=BA=CF=CD?=\n =?gb2312?Q?=AC_A?=\n\nHello").Metadata.Title)
 }
 
+func TestLinesThatEndInCarriageReturns(t *testing.T) {
+	assert.Equal(t, from+"Pay", parse(t, "MIME-Version: 1.0\rFrom: ann@example.com\r\rPay").Text())
+}
+
 func TestBodies(t *testing.T) {
 	const html, text = "Content-Type: text/html\n\n", "Content-Type: text/plain\n\n"
 	for name, test := range map[string]struct{ body, want string }{
