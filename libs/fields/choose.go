@@ -65,7 +65,7 @@ func (s *step) apply(found []candidate) []candidate {
 				best.box = document.Box{min(best.box[0], c.box[0]), min(best.box[1], c.box[1]), max(best.box[2], c.box[2]), max(best.box[3], c.box[3])}
 			}
 		}
-		best.Readings = []value.Reading{{Text: total.StringFixed(-total.Exponent())}}
+		best.Readings = []value.Reading{{Text: written(total)}}
 		return []candidate{best}
 	default:
 		// Which of several doubtful values comes first or last says nothing.
@@ -75,6 +75,9 @@ func (s *step) apply(found []candidate) []candidate {
 	}
 	return found
 }
+
+// written keeps the decimal places of a sum's terms.
+func written(sum decimal.Decimal) string { return sum.StringFixed(-sum.Exponent()) }
 
 // merge returns the first candidate, made ambiguous by those that disagree with it.
 func merge(all []candidate, doubt string) candidate {
@@ -136,7 +139,7 @@ func (k *check) follow(found candidates) {
 	var try func(i int, balance float64)
 	try = func(i int, balance float64) {
 		if i == len(terms) {
-			if cost, ok := costOf(trial, results[0], math.Abs(balance) > halfCent); ok && (best == nil || slices.Compare(cost, bestCost) < 0) {
+			if cost, ok := costOf(trial, results, math.Abs(balance) > halfCent); ok && (best == nil || slices.Compare(cost, bestCost) < 0) {
 				best, bestCost = slices.Clone(trial), cost
 			}
 			return
@@ -189,13 +192,17 @@ func firmest(found []candidate) (candidate, bool) {
 }
 
 // costOf ranks a set of terms that add up, the result last. It refuses those that could do so by chance.
-func costOf(terms []option, likeliest option, inexact bool) ([]int, bool) {
-	result := terms[len(terms)-1]
+func costOf(terms, results []option, inexact bool) ([]int, bool) {
+	result, likeliest := terms[len(terms)-1], results[0]
 	var places, unlabelled, tentative, displacing, zeros int
-	for _, term := range terms {
+	for i, term := range terms {
 		places += term.place
 		if term.tentative() {
 			tentative++
+			// The tolerance lets the result itself pass for a term.
+			if inexact && i < len(terms)-1 && term.number == result.number {
+				return nil, false
+			}
 			if term.step.labels == nil && term.step.pattern == nil {
 				unlabelled++
 				// A small amount turns up anywhere, as a price or as change.
@@ -212,7 +219,9 @@ func costOf(terms []option, likeliest option, inexact bool) ([]int, bool) {
 		}
 	}
 	overrules := result.place > 0 && !likeliest.tentative() && len(likeliest.Readings) == 1 && result.rank != likeliest.rank
-	if unlabelled > 1 || unlabelled > 0 && displacing > 1 || overrules && (zeros > 0 || tentative > 0) || zeros > 0 && result.tentative() {
+	// One labelled term is enough where it leads exactly to the largest amount of all.
+	largest := !slices.ContainsFunc(results, func(o option) bool { return math.Abs(o.number) > math.Abs(result.number) })
+	if unlabelled > 2 || unlabelled == 2 && (!largest || inexact || zeros > 0) || unlabelled > 0 && displacing > 1 || overrules && (zeros > 0 || tentative > 0) || zeros > 0 && result.tentative() {
 		return nil, false
 	}
 	cost := []int{result.place, unlabelled, 0, places}

@@ -21,6 +21,7 @@ var (
 		"day_first": value.DayFirst, "month_first": value.MonthFirst, "year_first": value.YearFirst,
 		"point": value.DecimalPoint, "comma": value.DecimalComma,
 	}
+	parties = map[string]*page.Word{"sender": page.Sender, "recipient": page.Recipient}
 )
 
 // compiler adds the content of one file to a set of rules.
@@ -38,6 +39,9 @@ func compile(file ruleFile) (*ruleSet, error) {
 		return nil, c.err()
 	}
 	c.rules = &ruleSet{version: engineRevision, ignored: page.Words{}, captions: page.Words{}, sections: map[string]page.Words{}}
+	for name, party := range parties {
+		c.rules.sections[name] = page.Words{party: true}
+	}
 	c.entries(root, func(key, name *yaml.Node) {
 		if key.Value == "extends" && !isNull(name) {
 			c.extend(name)
@@ -170,6 +174,8 @@ func (c *compiler) step() (*step, keys) {
 	return s, keys{
 		"labels":  func(n *yaml.Node) { s.labels = c.words(n, c.rules.words.Label) },
 		"pattern": func(n *yaml.Node) { s.pattern = c.pattern(n) },
+		"unless":  func(n *yaml.Node) { s.unless = c.pattern(n) },
+		"name_of": func(n *yaml.Node) { s.nameOf = parties[oneOf(&c.decoder, n, "sender", "recipient")] },
 		"look": func(n *yaml.Node) {
 			c.list(n, func(item *yaml.Node) {
 				s.look = append(s.look, oneOf(&c.decoder, item, lookRight, lookBelow, lookAfter, lookBefore))
@@ -177,10 +183,11 @@ func (c *compiler) step() (*step, keys) {
 		},
 		"column":  func(n *yaml.Node) { s.column = c.count(n) },
 		"of":      func(n *yaml.Node) { s.of, _ = c.text(n) },
-		"section": func(n *yaml.Node) { c.later = append(c.later, func() { s.section = c.sectionNamed(n) }) },
-		"outside": func(n *yaml.Node) { c.later = append(c.later, func() { s.outside = c.sectionNamed(n) }) },
+		"section": func(n *yaml.Node) { c.later = append(c.later, func() { s.section = c.sectionsNamed(n) }) },
+		"outside": func(n *yaml.Node) { c.later = append(c.later, func() { s.outside = c.sectionsNamed(n) }) },
 		"above":   func(n *yaml.Node) { s.above = c.words(n, landmarks) },
 		"under":   func(n *yaml.Node) { s.under = c.words(n, landmarks) },
+		"without": func(n *yaml.Node) { s.without = c.words(n, landmarks) },
 		"top":     func(n *yaml.Node) { s.top = c.count(n) },
 		"confirm": func(n *yaml.Node) { s.confirm = c.flag(n) },
 		"pick": func(n *yaml.Node) {
@@ -197,7 +204,8 @@ func (c *compiler) validate(f *field, s *step, line int) {
 		broken bool
 		advice string
 	}{
-		{!labelled && s.pattern == nil && f.kind.reader() == nil, "give labels or a pattern"},
+		{!labelled && s.pattern == nil && s.nameOf == nil && f.kind.reader() == nil, "give labels or a pattern"},
+		{s.nameOf != nil && (f.kind != kindText || labelled || s.pattern != nil), "name_of needs type: text, and no labels or pattern"},
 		{!labelled && s.look != nil, "look needs labels"},
 		{inProse && s.pattern == nil && f.kind.reader() == nil, "look: after and look: before need a pattern"},
 		{s.column > 0 && (!labelled || s.pattern != nil || f.kind != kindAmount), "column needs type: amount, labels and no pattern"},
@@ -214,12 +222,16 @@ func (c *compiler) validate(f *field, s *step, line int) {
 	}
 }
 
-func (c *compiler) sectionNamed(node *yaml.Node) page.Words {
-	words, ok := c.rules.sections[node.Value]
-	if !ok {
-		c.fail(node.Line, `there is no section %q under "sections"`, node.Value)
-	}
-	return words
+func (c *compiler) sectionsNamed(node *yaml.Node) []page.Words {
+	var sections []page.Words
+	c.list(node, func(name *yaml.Node) {
+		words, ok := c.rules.sections[name.Value]
+		if !ok {
+			c.fail(name.Line, `there is no section %q under "sections"`, name.Value)
+		}
+		sections = append(sections, words)
+	})
+	return sections
 }
 
 func (c *compiler) pattern(node *yaml.Node) *regexp.Regexp {

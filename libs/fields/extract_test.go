@@ -40,6 +40,13 @@ func TestSteps(t *testing.T) {
 		{"under a word", "{labels: Name, under: Driver}", "Name: Ash\nDriver\nName: Elm", "Elm"},
 		{"above a word", "{labels: Name, above: Driver, pick: last}", "Name: Ash\nDriver\nName: Elm", "Ash"},
 		{"in the top rows", "{labels: Name, top: 1}", "Note\nName: Ash", ""},
+		{"not on a page with a word", "{labels: Name, without: Draft}", "Name: Ash\nDraft", ""},
+		{"not behind certain words", "{labels: ends on, type: date, look: after, unless: trial}", "The trial ends on 2 May 2024. It ends on 3 May 2025.", "2025-05-03"},
+		{"past the label's translation", "{labels: Tag, type: date}", "Tag / Day:    28.05.2024", "2024-05-28"},
+		{"an identifier in groups", "{labels: Order, type: identifier}", "Order:    73 0118 41    Page 1", "73 0118 41"},
+		{"past a quantity", "{labels: Sum, type: amount}", "Sum    13,500 PCS    USD 650.00", "650.00"},
+		{"the foot of a column", "{labels: Fee, type: amount}", "Fee EUR\n1.50\n2.00\n3.50", "3.50"},
+		{"no balance as the foot", "{labels: Fee, type: amount}", "Fee\n5.00\n-2.00\n3.00", "5.00"},
 		{"in prose", "{labels: deliver by, type: date, look: after}", "We deliver by noon on\n28 May 2024.", "2024-05-28"},
 		{"the earlier step", "{find: [{labels: Driver}, {labels: Name}]}", "Name: Ash\nDriver: Elm", "Elm"},
 	} {

@@ -22,13 +22,15 @@ const (
 var (
 	// blank matches what a template leaves to be filled in.
 	blank = regexp.MustCompile(`\{.*\}|^\[.*\]|<.*>|«.*»|__|\.\.\.|\*\*|××|(?:^|[^A-Za-z])(?:XX+|xx+)(?:$|[^A-Za-z])|某某|` +
-		`请填|填写|请输入|待定|^[甲乙]方|(?:名称|全称|姓名)】?$|(?i:^(?:n/a|tbd|tbc)$|click or tap|click here|^insert |^(?:your )?(?:company|client|customer) name$)`)
+		`请填|填写|请输入|待定|^[甲乙]方|(?:名称|全称|姓名)】?$|(?i:^(?:n/a|tbd|tbc)$|click or tap|click here|^insert |^name of |^enter .*(?:name|here)|^signature$|^(?:(?:your|full|legal|company|business|client|customer|print(?:ed)?) )+name$)`)
 	// aside matches what follows a name without being part of it.
-	aside      = regexp.MustCompile(`(?i) *[,(]? *(?:\( *(?:[盖公签合][^)]{0,8})?[章字名] *\)|以下[简统]?称|\(下称|\(简称|hereinafter|\((?:the )?["“']).*$`)
-	reference  = regexp.MustCompile(`^[^\t]*(?:\d{6}|\t?:\s*\w*\d)`)
-	rate       = regexp.MustCompile(`^\d{1,2}(?:[.,]\d{1,3})? ?%`)
-	clock      = regexp.MustCompile(`^(?i)\d{1,2}:\d\d(?::\d\d)? ?(?:[ap]m\b)?`)
-	identifier = regexp.MustCompile(`^(?:[A-Z]{1,4} )?[A-Za-z0-9](?:[\w/.-]*[A-Za-z0-9])?`)
+	aside    = regexp.MustCompile(`(?i) *[,(]? *(?:\( *(?:[盖公签合][^)]{0,8})?[章字名] *\)|\([甲乙]方\)|以下[简统]?称|,(?:一家|住所|注册|地址)|\(下称|\(简称|hereinafter|\((?:the )?["“']).*$`)
+	rate     = regexp.MustCompile(`^\d{1,2}(?:[.,]\d{1,3})? ?%`)
+	quantity = regexp.MustCompile(`^\d[\d.,]* ?(?i:pcs|nos|units?|items?|sets?|ctns|kgs?|lbs|kwh|hrs?|hours?|days|stk|stück|std|uds)\b\.?`)
+	// spacedNumber is a number that is set in groups, and is all that its cell has left.
+	spacedNumber = regexp.MustCompile(`^(?:[A-Z]{1,4} )?\d{1,5}(?:(?: \d{2,5})+| [/-] \d+)(?:\t|$)`)
+	clock        = regexp.MustCompile(`^(?i)\d{1,2}:\d\d(?::\d\d)? ?(?:[ap]m\b)?`)
+	identifier   = regexp.MustCompile(`^(?:[A-Z]{1,4} )?[A-Za-z0-9](?:[\w/.-]*[A-Za-z0-9])?`)
 
 	// links join a label to its value.
 	links = []string{"is", "of", "on", "am", "vom", "le", "du", "attn", "为", "是", "计"}
@@ -114,7 +116,7 @@ func (k kind) within(passage *page.Passage, start, end int) (reading, bool) {
 
 // filler measures the punctuation, remark, rate or linking word at the start of text.
 func filler(text string) int {
-	if remark := page.Remark(text); remark > 0 {
+	if remark := max(page.Remark(text), page.Twin(text)); remark > 0 {
 		return remark
 	}
 	r, _ := utf8.DecodeRuneInString(text)
@@ -187,6 +189,10 @@ func (s *step) amounts(passage *page.Passage) []reading {
 	stray, firm := 0, 0
 	for at := 0; at < len(passage.Text) && stray <= strayWords; {
 		rest := passage.Text[at:]
+		if count := quantity.FindString(rest); count != "" {
+			at += len(count)
+			continue
+		}
 		if v, ok := amountAt(rest); ok {
 			row, at = append(row, reading{Value: v, start: at, doubtful: stray > 0 || v.Bare}), at+v.Length
 			if !v.Bare {
@@ -256,6 +262,9 @@ func identifierAt(passage *page.Passage) (reading, bool) {
 	found := identifier.FindString(text[start:min(len(text), start+longestIdentifier+1)])
 	if prefix, number, spaced := strings.Cut(found, " "); spaced && (!value.IsDigit(rune(number[0])) || prefix == "NO") {
 		return reading{}, false
+	}
+	if spaced := spacedNumber.FindString(text[start:]); spaced != "" {
+		found = strings.TrimSpace(spaced)
 	}
 	after := text[start+len(found):]
 	amount, isAmount := value.Amount(text[start:])

@@ -8,7 +8,7 @@ import (
 )
 
 // engineRevision is part of every version. Raise it when the same rules can give other values.
-const engineRevision = "1"
+const engineRevision = "2"
 
 // ruleSet is a compiled rule file. It never changes once it is compiled.
 type ruleSet struct {
@@ -50,13 +50,17 @@ type step struct {
 	labels  page.Words
 	look    []direction
 	pattern *regexp.Regexp
+	// unless drops a match by the words that lead up to it.
+	unless *regexp.Regexp
 	// column counts the amounts of a row from 1.
 	column int
 	// of names the amount whose currency is the value.
 	of string
+	// nameOf is the party whose address starts with the value.
+	nameOf *page.Word
 
-	section, outside page.Words
-	above, under     page.Words
+	section, outside      []page.Words
+	above, under, without page.Words
 	// top limits the search to the first rows of the first page.
 	top int
 

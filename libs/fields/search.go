@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/fields/internal/page"
 	"github.com/docmesh/docmesh/libs/fields/internal/value"
@@ -95,12 +97,16 @@ func (s *search) visit(p *page.Page, isFirst bool) {
 		if !s.thorough && s.best != nil && s.best.compare(base) < 0 && (step.pick == pickFirst || !s.best.ties(base)) {
 			continue
 		}
-		if step.of != "" || step.top > 0 && !isFirst {
+		if step.of != "" || (step.top > 0 || step.nameOf != nil) && !isFirst {
 			continue
 		}
-		if where, ok := s.rules.regionOf(step, p); ok && step.labels != nil {
+		switch where, ok := s.rules.regionOf(step, p, isFirst); {
+		case !ok:
+		case step.labels != nil:
 			s.besideLabels(p, step, base, where)
-		} else if ok {
+		case step.nameOf != nil:
+			s.inAddress(p, step, base, where)
+		default:
 			s.anywhere(p, step, base, where)
 		}
 	}
@@ -112,9 +118,10 @@ func (s *search) visit(p *page.Page, isFirst bool) {
 // region tells whether a step may take what stands in an area.
 type region func(page.Area) bool
 
-func (r *ruleSet) regionOf(s *step, p *page.Page) (region, bool) {
+func (r *ruleSet) regionOf(s *step, p *page.Page, isFirst bool) (region, bool) {
 	floor, hasFloor := p.Landmark(s.above)
 	ceiling, hasCeiling := p.Landmark(s.under)
+	_, barred := p.Landmark(s.without)
 	return func(area page.Area) bool {
 		if hasFloor && !area.Above(floor) || hasCeiling && !ceiling.Above(area) || s.top > 0 && !p.InTop(area, s.top) {
 			return false
@@ -123,8 +130,27 @@ func (r *ruleSet) regionOf(s *step, p *page.Page) (region, bool) {
 			return true
 		}
 		caption := p.Section(area, r.captions)
-		return (s.section == nil || s.section[caption]) && !s.outside[caption]
-	}, hasFloor == (s.above != nil) && hasCeiling == (s.under != nil)
+		if caption == nil && isFirst {
+			caption = p.Party(area, r.captions)
+		}
+		holds := func(section page.Words) bool { return section[caption] }
+		return (s.section == nil || slices.ContainsFunc(s.section, holds)) && !slices.ContainsFunc(s.outside, holds)
+	}, hasFloor == (s.above != nil) && hasCeiling == (s.under != nil) && !barred
+}
+
+// admits tells whether a value counts, given the words in front of its passage.
+func (s *step) admits(lead string, passage *page.Passage, found reading) bool {
+	return s.unless == nil || !s.unless.MatchString(lead+passage.Text[:min(found.start+found.Length, len(passage.Text))])
+}
+
+func (s *search) inAddress(p *page.Page, step *step, base rank, where region) {
+	name := p.NameOf(step.nameOf, s.rules.captions)
+	if name == nil || !where(name.Area()) {
+		return
+	}
+	if found, ok := cleanText(name, 0, len(name.Text)); ok && step.admits("", name, found) {
+		s.add(p, step, base, found, name.Place(found.start, found.start+found.Length))
+	}
 }
 
 func (s *search) besideLabels(p *page.Page, step *step, base rank, where region) {
@@ -135,7 +161,9 @@ func (s *search) besideLabels(p *page.Page, step *step, base rank, where region)
 		}
 		passage, readings := step.at(s.kind, p, label)
 		for _, found := range readings {
-			s.add(p, step, base, found, passage.Place(found.start, found.start+found.Length))
+			if step.admits(label.Lead(), passage, found) {
+				s.add(p, step, base, found, passage.Place(found.start, found.start+found.Length))
+			}
 		}
 	}
 }
@@ -167,7 +195,7 @@ func (s *step) toward(look direction, k kind, p *page.Page, label *page.Hit) (*p
 		passage := p.Before(label)
 		found := slices.Collect(k.matches(s.pattern, passage, 0))
 		return passage, found[max(len(found)-1, 0):]
-	case !label.Counts():
+	case !label.Counts() && !s.confirm:
 	case look == lookRight:
 		// Any word can start a sentence, so only a colon or a gap makes the rest of it a value.
 		if k != kindText || label.Closed() || s.pattern != nil && label.IsChinese() {
@@ -175,16 +203,17 @@ func (s *step) toward(look direction, k kind, p *page.Page, label *page.Hit) (*p
 			return passage, s.beside(k, passage)
 		}
 	case label.Opens && label.Heads() && !startsWithNumber(p.Right(label).Text):
-		return s.inBlock(k, p.Below(label))
+		rows := p.Below(label)
+		// An address may start with references, such as a customer number.
+		for k == kindText && s.pattern != nil && len(rows) > 0 && p.IsReference(rows[0]) {
+			rows = rows[1:]
+		}
+		return s.inBlock(k, rows)
 	}
 	return nil, nil
 }
 
 func (s *step) inBlock(k kind, rows []*page.Passage) (*page.Passage, []reading) {
-	// An address may start with references, such as a customer number.
-	for k == kindText && s.pattern != nil && len(rows) > 0 && reference.MatchString(rows[0].Text) {
-		rows = rows[1:]
-	}
 	if len(rows) == 0 {
 		return nil, nil
 	}
@@ -192,9 +221,34 @@ func (s *step) inBlock(k kind, rows []*page.Passage) (*page.Passage, []reading) 
 	if k != kindAmount || len(found) == 0 {
 		return rows[0], found
 	}
-	found[0].doubtful, found[0].distance = true, 0
-	found[0].tabular = len(rows) > 1 && len(s.beside(k, rows[1])) > 0
-	return rows[0], found[:1]
+	column := found[:1]
+	for _, row := range rows[1:] {
+		next := s.beside(k, row)
+		if len(next) == 0 || number(next[0].Value)*number(found[0].Value) < 0 { // what is taken off is no part of the sum
+			break
+		}
+		column = append(column, next[0])
+	}
+	return sumUp(rows, column)
+}
+
+// sumUp reads the amounts under a label as one. That is the last if it adds up the others, as at the
+// foot of a table of tax rates. Otherwise the first and the sum of all may be terms of a hint.
+func sumUp(rows []*page.Passage, column []reading) (*page.Passage, []reading) {
+	var sum, last decimal.Decimal
+	for i := range column {
+		column[i].doubtful, column[i].distance, column[i].tabular = true, 0, false
+		last = decimal.RequireFromString(column[i].Readings[0].Text)
+		sum = sum.Add(last)
+	}
+	foot := len(column) - 1
+	if foot == 0 || foot > 1 && sum.Equal(last.Add(last)) {
+		return rows[foot], column[foot:]
+	}
+	column[0].tabular = true
+	all := column[0]
+	all.Readings = []value.Reading{{Text: written(sum)}}
+	return rows[0], []reading{column[0], all}
 }
 
 // startsWithNumber is true of the row of a label whose value, of whatever kind, is not below it.
@@ -214,7 +268,7 @@ func (s *search) anywhere(p *page.Page, step *step, base rank, where region) {
 			if claimed == nil && !step.confirm && s.kind != kindCurrency {
 				claimed = s.claimed(p)
 			}
-			if place := passage.Place(found.start, found.start+found.Length); !claimed[place.Spot] && where(place.Area) {
+			if place := passage.Place(found.start, found.start+found.Length); !claimed[place.Spot] && where(place.Area) && step.admits("", passage, found) {
 				s.add(p, step, base, found, place)
 			}
 		}

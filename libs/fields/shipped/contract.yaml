@@ -11,12 +11,12 @@ fields:
   contract_number:
     type: identifier
     find:
-      - labels: [合同编号, 合同号, 协议编号, 协议号, 合同编码]
+      - labels: [合同编号, 合同号, 协议编号, 协议号, 合同编码, 合同登记编号, 采购合同编号]
         look: right
-        pattern: &official_number '^([A-Za-z0-9-]{0,12}[〔\[(【]\p{Han}{1,4}[〕\])】]字?第?\d+号|\p{Han}{0,12}(?:[〔\[(【]\d{4}[〕\])】])?\p{Han}{0,6} ?[A-Za-z0-9][A-Za-z0-9/.()-]*\d[A-Za-z0-9/-]* ?号?|\p{Han}{0,12}[〔\[(【]\d{4}[〕\])】]\p{Han}{0,6} ?\d+ ?号?)_*(?:$|[\s)。,;])'
+        pattern: &official_number '^([\p{Han}\dA-Z()〔〕\[\]-]{2,24}第 ?[\dA-Z-]+ ?号|[A-Za-z0-9-]{0,12}[〔\[(【]\p{Han}{1,4}[〕\])】]字?第?\d+号|\p{Han}{0,12}(?:[〔\[(【]\d{4}[〕\])】])?\p{Han}{0,6} ?[A-Za-z0-9][A-Za-z0-9/.()-]*\d[A-Za-z0-9/-]* ?号?|\p{Han}{0,12}[〔\[(【]\d{4}[〕\])】]\p{Han}{0,6} ?\d+ ?号?)_*(?:$|[\s)。,;])'
       - labels: [
           Contract number, Contract no, 'Contract #', Contract ID, Contract reference, Contract ref,
-          Agreement number, Agreement no, 'Agreement #', Agreement ID, Agreement reference]
+          Agreement number, Agreement no, 'Agreement #', Agreement ID, Agreement reference, Loan no, Loan number, Lease no, Lease number, SOW no, SOW number]
       - labels: [编号]
         look: right
         pattern: *official_number
@@ -36,11 +36,13 @@ fields:
         top: 12
       - pattern: '^((?:Agreement|AGREEMENT|Contract|CONTRACT) (?:for|FOR|of|OF) [^.,:;]{3,60})$'
         top: 12
+      - pattern: '^[A-Z][A-Z -]{3,40} AGREEMENT (?:AND|FOR|OF) [A-Z -]{3,40}$'
+        top: 6
       - labels: [This]
         look: after
         pattern: '^ ((?:[A-Z\d]\S* |and |of |the |to ){1,12}(?:Agreement|AGREEMENT|Contract|CONTRACT))(?: ?\(|,| is )'
         top: 40
-      - pattern: '^(?:Agreement|AGREEMENT|Contract|CONTRACT)$'
+      - pattern: '^(?i:Agreement|Contract|Statement of Work|Memorandum of Understanding|Letter of Intent)$'
         top: 6
 
   party_a:
@@ -48,19 +50,21 @@ fields:
     find:
       - labels: [甲方, 甲方名称, 甲方单位, Party A]
         look: right
+        unless: &clause ':[^:]*(?:\p{Han},\p{Han}|应当|应按|有权|负责|不得)|:[\s_]*(?:律师事务所|(?:股份)?有限(?:责任)?公司|公司)$'
       - pattern: '^甲方 ?\(\p{Han}{2,6}\) ?(?:名称|姓名) ?: ?([^:\s]{2,60})(?:$|\s)'
       - pattern: '^[\p{Han} ]{2,8}\((?:以下)?(?:简称|称)?[ :"“]*甲方["”]?\) ?: ?([^:]{2,60})$'
-      - pattern: '(?:^(?:\p{Han}{2,8} ?: ?)?|协议由|合同由)([^:,。"“乙由]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*甲方["”]?\)(?:[^:]|$)'
-      - labels: [between] # a name, which is then given a short one
+      - pattern: '(?:^(?:\p{Han}{2,8} ?: ?|\(?\d[).、] ?)?|协议由|合同由)([^:,。"“乙由]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*甲方["”]?\)(?:[^:]|$)'
+      - labels: &between [between, among, Parties] # a name, which is then given a short one
         look: after
-        pattern: '^[ :_]*(?:\(?[1aA][.)] ?)?([A-Z\d][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:(?:,| an? [A-Z]| and its | of \d| with | having | whose | located | incorporated )[^;]{0,300}?)? ?(?:\((?:the |here|["“''])|, hereinafter)'
+        unless: &role '(?i)\b(?:party [AB]|the (?:buyer|seller|parties|company|client|customer|supplier))$|parties [a-z]+$'
+        pattern: '^[ :_]*(?:\(?[1aA][.)] ?)?(?:the )?([A-Z\d][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:(?:,| \(| an? [A-Z]| and its | of \d| with | having | whose | located | incorporated )[^;]{0,300}?)? ?(?:\((?:the |here|["“'']|[A-Z][a-z]+\))|,? hereinafter)'
         top: 40
       - labels: [between] # two companies
         look: after
         pattern: '^[ :]*([A-Z\d][^(;:]{1,80}?\b(?i:Inc|LLC|Ltd|Limited|LLP|PLC|Corp|Corporation|GmbH)\b\.?),? (?:and|AND) '
         top: 40
-      - labels: [买方, 买受人, 需方, 采购人, 采购方, 委托方, 委托人, 发包人, 发包方, 出租方, 出租人, 用人单位, 出借人, 贷款人,
-          Buyer, The Buyer, Purchaser, Client, Customer, Landlord, Lessor, Employer, Lender]
+      - labels: [买方, 买受人, 需方, 采购人, 采购方, 委托方, 委托人, 发包人, 发包方, 出租方, 出租人, 用人单位, 出借人, 贷款人, 转让方,
+          Buyer, The Buyer, Purchaser, Client, Customer, Landlord, Lessor, Employer, Lender, Licensor, Owner]
         look: right
         pattern: &name '^\pL[^\t:]+(?:\t|$)'
         top: 40
@@ -70,19 +74,21 @@ fields:
     find:
       - labels: [乙方, 乙方名称, 乙方单位, Party B]
         look: right
+        unless: *clause
       - pattern: '^乙方 ?\(\p{Han}{2,6}\) ?(?:名称|姓名) ?: ?([^:\s]{2,60})(?:$|\s)'
       - pattern: '^[\p{Han} ]{2,8}\((?:以下)?(?:简称|称)?[ :"“]*乙方["”]?\) ?: ?([^:]{2,60})$'
-      - pattern: '(?:^(?:\p{Han}{2,8} ?: ?)?|\)[与和])([^:,。"“甲]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*乙方["”]?\)(?:[^:]|$)'
-      - labels: [between]
+      - pattern: '(?:^(?:\p{Han}{2,8} ?: ?|\(?\d[).、] ?)?|\)[与和])([^:,。"“甲]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*乙方["”]?\)(?:[^:]|$)'
+      - labels: *between
         look: after
-        pattern: '^.{1,400}?["”'']\)[^"“]{0,200}?[ ,;](?:and|AND|And):? (?:\(?[2bB][.)] ?)?([A-Z\[_{][^,(;:\d]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:,| ?\(| an? [A-Z]| of \d| with | having | whose | located | incorporated )'
+        unless: *role
+        pattern: '^.{1,400}?(?:(?:["”'']\)[^"“]{0,200}?|\((?:the )?[A-Z][a-z]+\)[,;]?|hereinafter[^"“]{1,30}["“][^"”]+["”][,;]?)[ ,;](?:and|AND|And):? (?:\(?[2bB][.)] ?)?|\)[.;]? \([2B]\) )(?:the )?([A-Z\[_{][^,(;:\d]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:,| ?\(| an? [A-Z]| of \d| with | having | whose | located | incorporated )'
         top: 40
       - labels: [between]
         look: after
         pattern: '^[^(;]{1,200}? (?:and|AND) ([A-Z\d][^(;:]{1,80}?\b(?i:Inc|LLC|Ltd|Limited|LLP|PLC|Corp|Corporation|GmbH)\b\.?)'
         top: 40
-      - labels: [卖方, 出卖人, 供方, 供应商, 供货方, 受托方, 受托人, 承包人, 承包方, 承租方, 承租人, 劳动者, 借款人,
-          Seller, The Seller, Supplier, Vendor, Contractor, Tenant, Lessee, Employee, Borrower]
+      - labels: [卖方, 出卖人, 供方, 供应商, 供货方, 受托方, 受托人, 承包人, 承包方, 承租方, 承租人, 劳动者, 借款人, 受让方,
+          Seller, The Seller, Supplier, Vendor, Service provider, Provider, Licensee, Consultant, Contractor, Tenant, Lessee, Employee, Borrower]
         look: right
         pattern: *name
         top: 40
@@ -90,7 +96,7 @@ fields:
   signing_date:
     type: date
     find:
-      - labels: [签订日期, 签订时间, 签署日期, 签署时间, 签约日期, 签约时间, 签字日期, 合同日期, Signing date, Date of signing, Date of signature,
+      - labels: [签订日期, 签订时间, 签署日期, 签署时间, 签约日期, 签约时间, 签字日期, 合同日期, 订立时间, 订立日期, 合同订立时间, 合同签订日期, 合同签订时间, Signing date, Date of signing, Date of signature,
           Date signed, Signed on, Execution date, Agreement date, Contract date, Date of agreement]
       - labels: [本合同, 本协议]
         look: after
@@ -98,10 +104,14 @@ fields:
       - labels: [entered, made, dated, executed, signed]
         look: after
         pattern: &dated '^(?i)(?: and| entered| into| effective| as| of| on| this| the)* (\w.{5,30})'
+        unless: '(?i)whereas|governed by|pursuant to|under the|original|that certain'
         top: 40
+      - labels: [signed at, signed in, done at, executed at, executed in]
+        look: after
+        pattern: '^ [\pL ,-]{2,30} on (\w.{5,26})'
       - labels: [executed this, signed this]
         look: after
-        pattern: *dated
+        pattern: '^(?i)(?: agreement| contract| lease| as| of| on| the)* (\w.{5,30})'
       - labels: [日期, Date, Dated]
         look: right
         pick: last
@@ -111,15 +121,26 @@ fields:
   start_date:
     type: date
     find:
-      - labels: [开始日期, 起始日期, 生效日期, 合同生效日期, 开工日期, Start date, Commencement date]
-      - labels: &term [有效期, 合同期, 协议期, 服务期, 租赁期, 租期, 履行期, 合作期, 委托期, 借款期, 固定期限, 期限, 工期]
+      - labels: [开始日期, 起始日期, 生效日期, 合同生效日期, 开工日期, 计划开工日期, 起租日, 起租日期, Start date, Commencement date, Project start,
+          Contract start date, Subscription start date, Lease start date, Service start date]
+      - labels: &term [有效期, 合同期, 协议期, 服务期, 租赁期, 租期, 履行期, 合作期, 委托期, 借款期, 固定期限, 期限, 工期, 服务时间, 起止日期, 起止时间]
         look: after
-        pattern: '^[^。;]{0,30}?([\d〇零一二【][^。;至到年]{3,9}年[^。;至到]{3,20}?[日号])[^。;]{0,6}?[起至到~—-]'
-      - labels: &english_term [Term, Period]
+        unless: &other_period '(?i)试用|质保|保修|免租|付款|支付|交货|保密|担保|证有效|probation|trial|warrant|notice|option|insurance'
+        pattern: '^[^。;]{0,30}?([\d〇零一二【][^。;至到年]{3,9}年[^。;至到]{3,20}?[日号]|\d{4}[./-]\d\d?[./-]\d\d?\b)[^。;]{0,6}?[起至到~—-]'
+      - labels: &english_term [Term, Period, Duration, Contract term, Contract period, Lease term, Initial term, Period of performance]
         look: right
         pattern: '^(?:from )?(\w.{5,20}?) (?:to|through|until|-|–) '
-      - labels: [commence on, commences on, commencing on, commencing, begin on, begins on, beginning on, start on, starts on, starting on]
+      - labels: &term_in_prose [term, period]
         look: after
+        unless: *other_period
+        pattern: '^[^.;]{0,60}? from (\w.{5,24}?),? (?:to|through|until) '
+      - labels: [Commencement date, Start date, Effective date]
+        look: after
+        pattern: &defined '^["”]? (?:means|shall be|is) (\w.{5,26})'
+      - labels: [commence on, commences on, commences, commencing on, commencing, begin on, begins on, begins, beginning on, beginning, start on, starts on, starting on,
+          take effect on, takes effect on, into force on, into effect on, become effective on, becomes effective on]
+        look: after
+        unless: *other_period
         pattern: &next_date '^ (?:the )?(\w.{5,26})'
         pick: only
       - labels: [Effective date]
@@ -137,19 +158,30 @@ fields:
   end_date:
     type: date
     find:
-      - labels: [结束日期, 终止日期, 截止日期, 到期日期, 到期日, 竣工日期, End date, Expiry date, Expiration date, Termination date]
+      - labels: [结束日期, 终止日期, 截止日期, 到期日期, 到期日, 竣工日期, 计划竣工日期, 完成日期, End date, Expiry date, Expiration date, Termination date, Completion date,
+          Contract end date, Subscription end date, Lease end date, Service end date]
       - labels: *term
         look: after
-        pattern: '^[^。;]{0,60}?(?:[至到~—]|日 ?-)([^。;]{8,24})'
+        unless: *other_period
+        pattern: '^[^。;]{0,60}?(?:[至到~—]|日 ?-|\d[./]\d\d? ?-| - )([^。;]{8,24})'
       - labels: [本合同, 本协议]
         look: after
         pattern: '^[自从于][^。;]{8,40}?[至到]([^。;]{8,24})'
       - labels: *english_term
         look: right
         pattern: ' (?:to|through|until|-|–) (\w.{5,26})'
-      - labels: [expire on, expires on, expiring on, end on, ends on, ending on, terminate on, terminates on, terminating on,
+      - labels: *term_in_prose
+        look: after
+        unless: *other_period
+        pattern: '^[^.;]{0,60}? from \w.{5,24}? (?:to|through|until) (\w.{5,26})'
+      - labels: [End date, Expiry date, Expiration date, Termination date, Maturity date]
+        look: after
+        pattern: *defined
+      - labels: [ends, expire, expires, completed no later than, completed by,
+          run until, runs until, ending, extended to, extended until, extended through, and effect until, expire on, expires on, expiring on, end on, ends on, ending on, terminate on, terminates on, terminating on,
           continue until, continues until, continuing until, continue through, in effect until, in force until, valid until]
         look: after
+        unless: *other_period
         pattern: *next_date
         pick: only
       - labels: [End date, Expiry date, Expiration date, Termination date]
@@ -159,17 +191,25 @@ fields:
   amount:
     type: amount
     find:
+      - labels: [Purchase price, Contract price, Contract sum, Contract amount, Total fee] # defined behind the amount
+        look: before
+        pattern: '((?:(?:US)?[$€£]|USD|EUR|GBP) ?\d[\d,.]*(?: million)?)\)? \((?:the )?["“]$'
       - labels: &price [
           合同总金额, 合同金额, 合同总价, 合同总价款, 合同价款, 合同总额, 合同价格, 签约合同价, 协议金额, 总金额, 总价款, 总价, 总费用, 费用总额, 借款金额,
-          服务费总额, 租金总额, 货款总额, 报酬总额,
+          服务费总额, 租金总额, 货款总额, 报酬总额, 转让价款, 转让价格, 费用共计, 费用合计, 费用总计, 合同金额小写,
+          工程造价, 工程总造价, 合同造价, 成交价, 成交金额, 成交总价, 总租金, 总计为, 总额为, 总计人民币, 共计人民币,
           Contract amount, Contract price, Contract value, Contract sum, Total contract price, Total contract value, Total contract amount,
-          Total price, Total fee, Total fees, Total amount, Purchase price]
+          Total price, Total fee, Total fees, Total amount, Total value, Total compensation, Total consideration, Purchase price,
+          Total sum, Total cost, Fixed fee, Flat fee, Fixed price, Lump sum, Amount not to exceed, Principal sum, Principal amount, Loan amount]
         look: after
+        unless: &other_sum '(?i)违约|押金|保证金|赔偿|\(万元\)|\d%,? ?即|liabilit|original|penalt|insurance|coverage|deposit|["”]\)|[^\d,.]0(?:\.0+)?$'
         pattern: '^(?:[^。;.\d的]{0,24}?)((?:人民币|[¥$€£]|USD|EUR|GBP|RMB|CNY)[ :_(【]*(?:[大小]写[ ):_【]*)?[¥$]? ?[\d壹贰叁肆伍陆柒捌玖拾一二两三四五六七八九十][^。;]*|[\d壹贰叁肆伍陆柒捌玖拾][\d,. _零壹贰叁肆伍陆柒捌玖拾佰仟万亿]*(?:美|欧)?[元圆][^。;]*)'
       - labels: *price
+        unless: *other_sum
         pattern: '^\d[\d,. ]{3}.*'
       - labels: *price
         look: after
+        unless: *other_sum
         pattern: '^[^.;\d$€£]{0,140}?((?:US)?[$€£] ?\d[^;]*|(?:USD|EUR|GBP) ?\d[^;]*|\d[\d,.]* ?(?:USD|EUR|GBP|[Ee]uros|[Dd]ollars))'
       - labels: [价税合计, 合计金额, 合计人民币金额, 合计人民币, 合计, 总计]
         look: right
@@ -182,3 +222,6 @@ fields:
       - labels: [币种, 货币, 结算币种, Currency]
         look: right
         top: 40
+      - labels: *price
+        look: after
+        pattern: '^ ?\((元|美元|人民币)\)'

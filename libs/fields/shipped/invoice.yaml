@@ -3,29 +3,36 @@
 
 sections:
   buyer: &buyer [
-    购买方, 购买方信息, 购方, 购货单位, 购货方, 付款方, 付款单位, 买方,
+    购买方, 购买方信息, 购方, 购货单位, 购货方, 付款方, 付款单位, 买方, 购买方名称,
     Bill to, Billed to, Bill to address, Billing address, Invoice to, Invoiced to, Invoice address, Sold to, Buyer, Customer, Client,
+    Credit to, Charge to, Billing information, Billing details, Customer details, Client details, Customer information, Recipient, Messrs, Service for,
     Käufer, Kunde, Rechnungsempfänger, Leistungsempfänger, Rechnungsadresse, Rechnungsanschrift,
-    Acheteur, Facturé à, Adresse de facturation, Destinataire, Klant, Factuuradres, Afnemer,
-    Cliente, Facturar a, Comprador, Destinatario, Cessionario, Committente, Spett.le, Intestatario]
+    Acheteur, Facturé à, Adresse de facturation, Facturer à, Adressé à, À l'attention de, Destinataire,
+    Klant, Klantgegevens, Factuuradres, Factuur aan, Afnemer, Debiteur,
+    Cliente, Facturar a, Comprador, Destinatario, Cessionario, Committente, Spett.le, Spettabile, Intestatario, Intestato a, Fatturare a,
+    Invoice for, Billing to, Payer, Purchaser, Rechnung an, Auftraggeber, Empfänger, Client facturé, Coordonnées client, Factureren aan, Facturado a, Receptor,
+    Datos del cliente, Datos de facturación, Titular, Titular del contrato, Dati cliente, Dati del cliente, Indirizzo di fatturazione]
   seller: &seller [
-    销售方, 销售方信息, 销方, 销货单位, 销货方, 收款方, 收款单位, 卖方,
-    Seller, Supplier, Vendor, Sold by, Issued by, Bill from, Service provider,
+    销售方, 销售方信息, 销方, 销货单位, 销货方, 收款方, 收款单位, 卖方, 销售方名称,
+    Seller, Supplier, Vendor, Sold by, Issued by, Bill from, Billed by, Invoice from, Service provider,
     Verkäufer, Lieferant, Rechnungssteller, Rechnungsersteller, Vendeur, Fournisseur, Émetteur, Leverancier, Verkoper,
-    Proveedor, Vendedor, Emisor, Fornitore, Cedente, Prestatore]
+    Proveedor, Vendedor, Emisor, Datos del emisor, Fornitore, Cedente, Prestatore]
+  elsewhere: [
+    Ship to, Shipped to, Deliver to, Delivery address, Shipping address, Consignee, Remit to, Lieferadresse, Lieferanschrift, Warenempfänger,
+    Adresse de livraison, Livré à, Afleveradres, Bezorgadres, Dirección de envío, Dirección de entrega, Destinazione, Indirizzo di spedizione]
 
 # These labels look like a field's, but introduce something else.
 ignore: [
   Due date, Date due, Payment due, Payment due date, Due on, Due by, Due, Pay by, Payment date, Delivery date, Date of delivery, Ship date, Shipping date,
   Order date, Service date, Start date, End date, Expiry date, Expiration date, Expiry, Expires, Valid until, Valid till,
-  Date of birth, Billing period, Period, Check in, Check out,
+  Date of birth, Billing period, Period, Check in, Check out, Arrival, Departure, Despatch date, Dispatch date, Delivered, Shipped, Date of sale, Date of supply, Original invoice date, Paid on,
   Fälligkeit, Fällig am, Fälligkeitsdatum, Zahlbar bis, Lieferdatum, Leistungsdatum, Bestelldatum, Auftragsdatum, Leistungszeitraum,
-  Bestellung vom, Lieferung vom, Lieferscheindatum,
+  Bestellung vom, Lieferung vom, Lieferscheindatum, Abrechnungszeitraum, Anreise, Abreise,
   Échéance, Date d'échéance, Date limite de paiement, Date de livraison, Date de commande, Date de règlement,
-  Vervaldatum, Orderdatum, Besteldatum, Leverdatum, Vencimiento, Fecha de vencimiento, Fecha de entrega, Fecha de pedido,
+  Vervaldatum, Vervaldag, Orderdatum, Besteldatum, Leverdatum, Vencimiento, Fecha de vencimiento, Fecha de entrega, Fecha de pedido, Fecha de cargo,
   Scadenza, Data scadenza, Data di scadenza, Data consegna, Data ordine, 到期日, 付款日期, 交货日期,
-  Ship to, Payment terms, Terms, Address, Tel, Phone, Fax, Email, Reference, Description, Quantity, Qty, Cashier,
-  Original invoice, Original invoice number, Original invoice no, Previous invoice, 原发票号码, 对应正数发票号码, 发票代码, 机器编号, 校验码,
+  Ship to, Payment terms, Terms, Address, Tel, Phone, Fax, Email, Reference, Description, Quantity, Qty, Cashier, Page, Seite, Blatt, Página,
+  Original invoice, Original invoice number, Original invoice no, Previous invoice, Previous balance, 原发票号码, 对应正数发票号码, 发票代码, 机器编号, 校验码,
   Total qty, Total quantity, Total item, Total items, Total units, Total weight, Total hours, Total points, Total saving, Total savings,
   Total discount, Total disc, Total tendered, Total tender, Total change, Total cash, Total HT remise, Total remise,
   Gesamtbetrag der Zuschläge, Gesamtbetrag der Abschläge,
@@ -47,26 +54,40 @@ fields:
         look: right
         pattern: '^(\d{8})(?:\D|\d{10}\b|$)'
         above: &vat_party [纳税人识别号, 识别号, 开户行, 规格型号]
+      - labels: [ # before the number of the invoice that it corrects
+          Credit note number, Credit note no, 'Credit note #', Credit memo number, Credit memo no, 'Credit memo #', Credit no, Gutschriftsnummer, Gutschrift Nr,
+          Gutschrifts-Nr, Rechnungskorrektur Nr, Stornorechnung Nr, Avoir n°, N° d'avoir, Numéro d'avoir, Creditnummer, Creditnota nr, Creditnotanummer,
+          Creditfactuurnummer, Factura rectificativa n°, Nota di credito n°, Nota di credito nr]
+        pick: only
       - labels: [
           Invoice number, Invoice no, Invoice nr, Invoice num, 'Invoice #', Invoice ID, Inv no, 'Inv #', Tax invoice no, Tax invoice number,
-          'Tax invoice #', Invoice N°, Credit note number, Credit note no, 发票号, 发票编号,
-          Rechnungsnummer, Rechnungsnr, Rechnung Nr, Rechnung Nummer, Re-Nr, Gutschriftsnummer, Gutschrift Nr,
-          Numéro de facture, N° de facture, No de facture, N° facture, No facture, Facture n°, Facture no, Facture numéro, Avoir n°,
-          Factuurnummer, Factuurnr, Factuur no,
-          Número de factura, N° de factura, No de factura, N° factura, No factura, Factura n°, Factura no, Factura número, Núm factura,
-          Numero fattura, N° fattura, Nr fattura, Fattura n°, Fattura no, Fattura nr, Fattura numero]
+          'Tax invoice #', Invoice N°, 'Invoice no#', Invoice ref, Invoice reference, Inv nr, Inv number, Billing number, Billing document, 发票号, 发票编号,
+          Rechnungsnummer, Rechnungsnr, Rechnung Nr, Rechnung Nummer, Re-Nr, Rechnungs-Nr, Rech-Nr, Rg-Nr,
+          Numéro de facture, N° de facture, No de facture, N° facture, No facture, Facture n°, Facture no, Facture numéro, Numéro facture, Réf facture,
+          Factuurnummer, Factuurnr, Factuur no, Nummer factuur, Notanummer, Nota nr, Factuurkenmerk,
+          Número de factura, N° de factura, No de factura, N° factura, No factura, Factura n°, Factura no, Factura número, Núm factura, Factura núm, Núm de factura, Nro factura, Factura nro, Número factura, Serie y número,
+          Numero fattura, N° fattura, Nr fattura, Fattura n°, Fattura no, Fattura nr, Fattura numero, Numero della fattura, Num fattura]
+        unless: &refers '(?i)(?:^|\s)(?:against|original|previous|ref\.?|zur?|sur|betreft|rif\.?) '
         pick: only
-      - labels: &titles [Invoice, Tax invoice, Credit note, Rechnung, Gutschrift, Facture, Avoir, Factuur, Factura, Fattura]
+      - labels: &titles [
+          Invoice, Tax invoice, VAT invoice, Sales invoice, Commercial invoice, Credit note, Credit memo, Rechnung, Schlussrechnung, Abschlagsrechnung, Gutschrift,
+          Rechnungskorrektur, Stornorechnung, Facture, Avoir, Factuur, Creditfactuur, Creditnota, Factura, Factura rectificativa, Fattura, Nota di credito]
         look: right
+        unless: *refers
       - labels: [
-          Receipt no, Receipt number, 'Receipt #', Rcpt no, 'Rcpt #', Bill no, Bill number, 'Bill #', Doc no, Document no, Document number, Slip no,
-          Belegnummer, Beleg Nr, Bon Nr, Ticket n°, Bonnummer, Numero documento, 单号, 小票号]
-      - labels: ['#', No, N°, Nr]
-        look: right
-        pattern: '^[\w/-]+\d[\w/-]*(?:\t|$)'
+          Receipt no, Receipt number, 'Receipt #', Rcpt no, 'Rcpt #', Bill no, Bill number, 'Bill #', Doc no, Document no, Document number, Slip no, Folio no,
+          Belegnummer, Beleg Nr, Bon Nr, Ticket n°, Bonnummer, Numero documento, N° documento, N° document, N° de pièce, Documentnummer, Dokumentnummer, Statement number, 单号, 小票号]
+      - labels: ['#', No, N°, Nr, Number, Nummer, Numéro, Número, Numero]
+        pattern: &lone_number '^([\w/.-]+\d[\w/-]*)(?:\t|$| / )'
         under: *titles
-        top: 8
-      - pattern: '(?i)(?:invoice|rechnung|gutschrift|korrektur|facture|factuur|factura|fattura)\)?(?: \(\w+\))? (?:#|n[or°]?\.?) ?:? ?([\w/.-]*\d[\w/-]*)'
+        outside: [buyer, seller, elsewhere]
+        top: 16
+      - labels: [Nummer, Nummer/Datum, Numéro, Número, Numero] # beside the title, or above it
+        pattern: *lone_number
+        outside: [buyer, seller, elsewhere]
+        top: 16
+      - pattern: '(?i)(?:invoice|rechnung|gutschrift|korrektur|facture|factuur|factura|fattura)\)?(?: \(\w+\)| simplificada| accompagnatoria| immediata| differita| elettronica| d.acompte| de solde)? (?:#|n[or°]?\.?) ?:? ?([\w/.-]*\d[\w/-]*)'
+        unless: *refers
       - labels: [Invoice, Rechnung, Facture, Factuur, Factura, Fattura] # as the head of a column
         look: below
         pattern: '^[A-Z]{0,4}[/-]?\d{4}[\w/-]*(?:\t|$)'
@@ -81,12 +102,23 @@ fields:
     find:
       - labels: [
           开票日期, 填开日期, 发票日期, Invoice date, Inv date, Date of invoice, Issue date, Date of issue, Date issued, Issued on, Issued at, Bill date,
-          Billing date, Receipt date, Document date, Rechnungsdatum, Ausstellungsdatum, Belegdatum,
-          Date de facture, Date de la facture, Date facture, Date de facturation, Date d'émission, Factuurdatum,
-          Fecha de factura, Fecha factura, Fecha de emisión, Fecha de expedición, Data fattura, Data di emissione, Data documento]
-      - labels: [Date, Dated, Date/time, Datum, Fecha, Data, 日期]
+          Billing date, Receipt date, Document date, Statement date, Credit date, Credit note date, Tax date, Tax point, Tax point date, Invoiced on, Invoiced, Invoice issued,
+          Invoice issue date, Date invoiced, Billed on, Date billed, Issuance date, Rg-Datum, Rech-Datum, Rechnung vom, Datum der Rechnung, Notadatum, Documentdatum,
+          Date du document, Date de la pièce, Date d'édition, Fecha documento, Data della fattura,
+          Rechnungsdatum, Re-Datum, Ausstellungsdatum, Belegdatum, Gutschriftsdatum,
+          Date de facture, Date de la facture, Date facture, Date de facturation, Date d'émission, Émis le, Émise le, Facturé le, Factuurdatum, Datum factuur,
+          Fecha de factura, Fecha factura, Fecha de emisión, Fecha emisión, Fecha emisión factura, Fecha de la factura, Fecha de expedición,
+          Data fattura, Data emissione, Data di emissione, Data documento]
+      - labels: [Date, Dated, Date/time, Issued, Datum, En date du, Fecha, Data, 日期]
+      - labels: [Nummer/Datum, Number/date]
+        pattern: ' / (.+)'
       - pattern: '(?i)(?:invoice|rechnung|gutschrift|facture|factuur|factura|fattura)\)?(?: \(\w+\))? (?:[#n]\S{0,6} ?)?\S*\d\S* (?:of|dated|vo[mn]|du|van|del?) (\d.{5,20})'
+        unless: *refers
       - pattern: '(?:^|\s)(\d[\w/.-]{5,11}) (?:\(\w+\) )?\d\d? ?: ?\d\d' # a till's time stamp
+      - pattern: '^(?:\p{Lu}[\pL .()-]{2,30}, (?:den |le |a |l[iì] |am )?)?(\d{1,2}\S{0,2}[ ./-][\pL\d ./-]{4,20}\d\d|\p{Lu}\pL{2,8}\.? \d\d?, \d{4})$' # a letter's date line
+        unless: '\d{4}.+\d{4}'
+        top: 16
+        pick: only
       - pick: only
 
   currency:
@@ -101,7 +133,7 @@ fields:
     type: amount
     data: [GrandTotalAmount, LegalMonetaryTotal/TaxInclusiveAmount, TaxInclusiveTotalAmount, CustomData/价税合计, BasicInformation/TotalTax-includedAmount]
     find:
-      - labels: [小写, 价税合计, 价税合计大写, 价税合计小写]
+      - labels: [小写, 价税合计, 价税合计大写, 价税合计小写, 合计金额小写, 合计金额大写]
         look: right
         pick: only
       - labels: [Total, Net total, Subtotal, Total after, Rounding, Amount to be paid, Amount due, Balance due, Due, To pay]
@@ -111,8 +143,10 @@ fields:
       - labels: [
           Rounded total, Total rounded, Net total rounded, Total after rounding, Total after, Total after adj, Total after adj incl GST, Total amount rounded, Final total,
           Grand total, Invoice total, Total invoice amount, Total invoice value, Invoice amount, Total payable, Total amount payable, Total amt payable, Nett total,
+          Total this invoice, Total invoice, Credit total, Total credit, Order total, Gutschriftsbetrag, Gesamtbetrag brutto, Rechnungsbetrag brutto, Rechnungstotal,
+          Rechnungsendbetrag, Endsumme, Gesamtrechnungsbetrag, Total gross, Total gross price, Total gross amount, Total général, Eindtotaal, Totale generale,
           Rechnungsbetrag, Gesamtbetrag, Bruttosumme, Bruttobetrag, Gesamtsumme, Endbetrag, Summe brutto, Rechnungssumme, Rechnungssumme brutto, Gesamt brutto,
-          Total TTC, Montant total TTC, Montant TTC, Factuurbedrag, Factuurtotaal, Totaalbedrag, Total factura, Importe total,
+          Total TTC, Montant total TTC, Montant TTC, Total de la facture TTC, Total facture TTC, Factuurbedrag, Factuurtotaal, Totaalbedrag, Totaalbedrag incl BTW, Total factura, Total importe factura, Importe total,
           Totale fattura, Totale documento]
         pick: last
       - labels: [
@@ -121,18 +155,21 @@ fields:
           Total GST incl, Total GST inclusive, Total VAT incl, Total tax incl, Total includes GST, Total inclusive GST, Total inclusive of GST, Total incl of GST, Total with GST, Total sales, Total sales inclusive of GST,
           Total sales inclusive GST, Total sales incl GST, Total amt incl GST, Total amount incl GST, Gross total, Gross amount,
           Amount incl VAT, Amount incl GST, Amount incl tax, Amount including VAT,
-          Summe, Gesamt, Brutto, Gesamtpreis, Total inkl MwSt, Gesamt inkl MwSt, Summe inkl MwSt, Summe inkl USt, Totaal, Totaal incl BTW, Totaal inclusief BTW,
-          Montant total, Total IVA incluido, Totale, Totale complessivo, 总计, 总金额, 总额]
+          Summe, Gesamt, Brutto, Gesamtpreis, Gesamtkosten, Total inkl MwSt, Gesamt inkl MwSt, Summe inkl MwSt, Summe inkl USt, Totaal, Totaal incl BTW, Totaal inclusief BTW,
+          Montant total, Total IVA incluido, Totale, Totale complessivo, 总计, 总金额, 总额, Total current charges, Total charges]
         pick: last
       - labels: [
-          Total due, Total amount due, Amount due, Amt due, Balance due, Amount payable, Due payable, Payable, Total to pay, To pay, Amount to be paid,
-          Zahlbetrag, Zu zahlen, Net à payer, Total à payer, Montant à payer, Somme à payer, À payer, Te betalen, Totaal te betalen,
-          Total a pagar, Totale da pagare, Netto a pagare, 应付金额, 应收金额, 实付金额, 应付, 应收]
+          Total due, Total amount due, Amount due, Amt due, Balance due, Amount payable, Due payable, Payable, Total to pay, To pay, Please pay, Please pay this amount, Pay this amount,
+          Amount to pay, Total now due, Zu zahlender Betrag, Zahlungsbetrag, Net à payer TTC, Total à régler, Montant à régler, Montant dû, Te betalen bedrag,
+          Importe a pagar, Totale a pagare, Importo da pagare, Totale dovuto, Amount to be paid,
+          Zahlbetrag, Zu zahlen, Net à payer, Total à payer, Montant à payer, Somme à payer, À payer, Te betalen, Totaal te betalen, Te voldoen,
+          Total a pagar, Totale da pagare, Netto a pagare, 应付金额, 应收金额, 实付金额, 应付, 应收, 票价]
         pick: last
+        without: [Payments/Credits, Less deposit, Less payments, Deposit paid, Deposit received, Previous balance, Abzgl Anzahlung, Acompte versé, Aanbetaling]
       - labels: [Net total, Net amt, 合计, 金额合计]
         look: right
         pick: last
-      - labels: [Total paid, Amount paid, Amount, Due]
+      - labels: [Total paid, Total pagado, Total payé, Totale pagato, Amount paid, Amount, Due]
         look: right
         pick: last
       - labels: [Subtotal] # all that some tills print before the payment
@@ -157,14 +194,22 @@ fields:
       - labels: [
           Total excl, Total excluding, Total excl VAT, Total ex VAT, Total excluding VAT, Total excl tax, Total excluding tax, Total before tax,
           Total without tax, Total excl GST, Total excluding GST, Total sales excluding GST, Total exclude GST, Total net, Total net amount,
+          Total before VAT, Total ex GST, Total ex tax, Subtotal excl VAT, Subtotal ex VAT, Taxable value, Total net price, Net value, Total without VAT, Total exclusive of VAT,
+          Gesamt ohne Steuer, Gesamt ohne USt, Summe ohne USt, Zwischensumme netto, Nettogesamtbetrag, Totaal netto, Totaal zonder BTW, Total neto, Totale netto, 不含税价,
           Amount excl VAT, Amount excl GST, Amount excl tax, Amount excluding VAT, Untaxed amount, Net amount, Taxable amount, 合计金额, 不含税金额,
           Nettobetrag, Nettosumme, Summe netto, Rechnungssumme netto, Nettowert, Gesamt netto, Gesamtbetrag netto, Rechnungsbetrag netto, Netto, Rechnungssumme ohne USt,
-          Gesamt ohne MwSt, Total ohne MwSt, Summe ohne MwSt,
-          Total HT, Montant HT, Total net HT, Montant total HT, Total hors taxes, Exclusief BTW, Excl BTW, Totaal excl BTW, Totaal exclusief BTW,
-          Base imponible, Total sin IVA, Imponibile, Totale imponibile]
+          Gesamt ohne MwSt, Total ohne MwSt, Summe ohne MwSt, Total exkl MwSt, Summe exkl MwSt, Gesamtsumme netto, Gesamtkosten netto, Total netto,
+          Total HT, Montant HT, Total net HT, Montant total HT, Total hors taxes, Total hors TVA, Total HTVA, Net HT, Total de la facture HT, Total facture HT,
+          Totaalbedrag excl BTW, Subtotaal excl BTW, Bedrag excl BTW, Maatstaf van heffing, Exclusief BTW, Excl BTW, Totaal excl BTW, Totaal exclusief BTW,
+          Base imponible, Total base imponible, Total sin IVA, Total sin impuestos, Importe total sin impuestos, Importe neto, Imponibile, Totale imponibile]
         pick: last
-      - labels: [Subtotal, Net total, Zwischensumme, Sous-total, Subtotaal, Subtotale, 小计]
+      - labels: [Subtotal, Net total, Sales amount, Goods total, Total goods, Items total, Item subtotal, Merchandise total, Summe Positionen, Zwischentotal,
+          Totale merce, Zwischensumme, Warenwert, Sous-total, Sous-total HT, Subtotaal, Subtotale, 小计]
         pick: last
+      - labels: &sums [Total, Summe, Gesamt, Totaal, Totale] # the foot of a table of tax rates
+        look: right
+        column: 1
+        confirm: true
       - pattern: *yuan
         under: *vat_items
         pick: largest
@@ -182,20 +227,29 @@ fields:
         under: [税率, 税额]
       - labels: [
           Total tax, Total taxes, Tax total, Total VAT, VAT total, Total GST, Total includes, Total included, Included in total, Total tax amount, Total VAT amount, 合计税额, 增值税税额,
-          Steuerbetrag, Summe MwSt, Summe USt, MwSt gesamt, USt gesamt, Total TVA, Montant total TVA, Totaal BTW, Total IVA, Totale IVA, Totale imposta]
+          Steuerbetrag, Summe MwSt, Summe USt, Summe Umsatzsteuer, MwSt gesamt, USt gesamt, Total TVA, Total taxe, Taxe totale, Total des taxes, TVA totale, Montant total TVA, Totaal BTW, Total IVA, Total impuestos, Totale IVA, Totale imposta]
         pick: last
       - labels: &taxes [
-          Tax, Taxes, Tax amount, Sales tax, VAT, VAT amount, GST, GST amount, GST amt, GST payable, HST, CGST, SGST, IGST, 税额,
+          Tax, Taxes, Tax amount, Sales tax, VAT, VAT amount, GST, GST amount, GST amt, GST payable, HST, QST, PST, CGST, SGST, IGST, 税额,
+          Includes VAT, Including VAT, Of which VAT, Plus VAT, VAT included, Value added tax, Plus GST, Includes GST, Ausgangssteuer, Steuer, Gesetzl MwSt, Ges MwSt,
+          Darin enthaltene MwSt, Enthaltene USt, Inkl USt, Davon MwSt, Omzetbelasting, Waarvan BTW, IGIC, Impuestos, Importo IVA, Di cui IVA,
           MwSt, USt, Mehrwertsteuer, Umsatzsteuer, zzgl MwSt, zzgl USt, zuzügl MwSt, zuzügl USt, zuzüglich MwSt, zuzüglich USt, inkl MwSt, enthaltene MwSt, MwSt-Betrag, USt-Betrag,
           TVA, Montant TVA, Montant de la TVA, Dont TVA, BTW, BTW-bedrag, IVA, Cuota IVA, Importe IVA, Imposta]
         look: right
-        pick: last
+        pick: only
       - labels: *taxes
         look: below
         confirm: true
       - labels: *taxes # one line for each rate
         look: right
         pick: sum
+        confirm: true
+      - labels: *taxes # in a longer name, such as "State tax"
+        look: right
+        confirm: true
+      - labels: *sums
+        look: right
+        column: 2
         confirm: true
       - pattern: *yuan
         under: *vat_items
@@ -224,8 +278,23 @@ fields:
         pattern: &name_line '^(\pL[^\t:]{2,80})(?:\t[^:]|\t?$)'
       - pattern: '^(?:名?称:?)?(\p{Han}[\p{Han}() ]{3,40}(?:公司|厂|店|中心))$'
         under: *vat_total
-      - pattern: '^(\pL[\pL\d&''.,()/ -]{1,60}?[ ,.](?:GmbH(?: & Co\.? KG)?|AG|KG|UG|SAS|SARL|S\.A\.(?:[SU]\.)?|S\.L\.|S\.r\.l\.|S\.p\.A\.|B\.?V\.?|N\.V\.|(?i:Inc\.?|LLC|LLP|Ltd\.?|Limited|PLC|Corp\.?|Corporation|Bhd\.?|S/B)))(?:$|[ ,(])'
-        outside: buyer
+      - pattern: &company '^(\pL[\pL\d&''.,()/ -]{1,60}?[ ,.](?:GmbH(?: & Co\.? KG)?|Ges\.m\.b\.H\.|AG|KG|UG|OHG|GbR|e\.K\.|SASU?|SARL|EURL|S\.A\.(?:[SU]\.)?|S\.L\.(?:U\.)?|S\.[rR]\.[lL]\.|S\.p\.A\.|B\.?V\.?|N\.V\.|V\.O\.F\.|OÜ|ApS|(?i:Inc\.?|LLC|LLP|Ltd\.?|Limited|PLC|Corp\.?|Corporation|Bhd\.?|S/B)))(?:$|[ ,(])'
+        section: sender
+        top: 12
+      - pattern: *company
+        outside: &not_seller [buyer, recipient, elsewhere]
+        top: 1
+        pick: only
+      - name_of: sender
+      - pattern: '^(\p{Lu}[^:]{1,50} (?:Ltd|Limited|LLP|PLC|plc|SAS|SARL|SA|S\.[AL]\.(?:U\.)?))[.,]? (?:is (?:a company )?registered|[Rr]egistered|au capital|[Ii]nscrita|.+ [A-Z]{1,2}\d\w? \d[A-Z]{2}\b)' # the small print
+        outside: *not_seller
+      - pattern: *company
+        outside: *not_seller
+        top: 12
+        pick: only
+      - labels: [From, Von, De, Van]
+        look: below
+        pattern: *name_line
         top: 12
 
   seller_tax_id:
@@ -253,16 +322,26 @@ fields:
         under: *vat_total
       - labels: &vat_id_labels [
           VAT, VAT number, VAT no, VAT ID, VAT reg no, VAT registration number, VAT registration no, VAT/TIN, GSTIN, GST ID, GST ID no, GST no, GST reg,
-          GST reg no, GST registration no, Tax ID, Tax number, Tax no, TIN, EIN, ABN,
-          USt-IdNr, USt-ID, USt-Ident-Nr, UID, UID-Nr, Umsatzsteuer-ID, Umsatzsteuer-Identifikationsnummer, MwSt-Nr,
-          TVA, N° TVA, No TVA, N° de TVA, Numéro de TVA, TVA intracommunautaire, N° TVA intracommunautaire, N° de TVA intracommunautaire, TVA intra,
-          BTW, BTW-nummer, BTW-nr, BTW-id, NIF, CIF, NIF/CIF, Partita IVA, P. IVA]
-        pattern: &vat_id '^(\d\d-\d{7}|CHE[\d. -]{9,13}\d|(?:[A-Z]{2} ?)?[A-Z]{0,2}\d[\dA-Z]{7,15}|[A-Z]{2} ?U?\d{2,4}(?:[ .]\d{2,9}){1,4}(?:[ .]?B\.?\d\d)?|\d{2,3}(?: \d{2,4}){2,3})(?:[^\w,]|, |$)'
-        outside: buyer
+          GST reg no, GST registration no, GST/HST no, GST number, VAT reg, VAT registration, VAT reg number, EU VAT, GB VAT, Our VAT ID, Our VAT no,
+          US EIN, FEIN, Fed ID, Federal ID, Federal tax ID, Federal tax ID no, Tax ID no, Tax ID number, Tax ID, Tax number, Tax no, TIN, EIN, ABN,
+          USt-IdNr, USt-ID, USt-Ident-Nr, Unsere USt-IdNr, Unsere USt-ID, USt-Identifikationsnummer, Umsatzsteuer-Ident-Nr, Umsatzsteuer-ID-Nr, Umsatzsteuernummer, USt-Nr,
+          Identifiant TVA, N° d'identification TVA, P.I., Partita IVA n°, DNI/NIF, CIF/NIF, VAT identification number, Tax registration number, TRN, UID, UID-Nummer, UID-Nr, Umsatzsteuer-ID, Umsatzsteuer-Identifikationsnummer, MwSt-Nr,
+          TVA, N° TVA, No TVA, N° de TVA, Numéro de TVA, TVA intracommunautaire, N° TVA intracommunautaire, N° de TVA intracommunautaire, TVA intra, TVA intracom,
+          N° intracommunautaire, N° TVA intra, Numéro de TVA intracommunautaire, Numéro TVA,
+          BTW, BTW-nummer, BTW-nr, BTW-id, BTW-identificatienummer, NIF, CIF, NIF/CIF, Partita IVA, P. IVA, CF e P. IVA, Identificativo fiscale ai fini IVA]
+        pattern: &vat_id '^(\d\d-\d{7}|[A-Z]-\d{7}\w|\d{9} ?RT ?\d{4}|\d{7,8}-[A-Z]|CHE[\d. -]{9,13}\d|(?:[A-Z]{2} ?)?[A-Z]{0,2}\d[\dA-Z]{7,15}|[A-Z]{2} ?U?\d{2,4}(?:[ .]\d{2,9}){1,4}(?:[ .]?B\.?\d\d)?|\d{2,3}(?: \d{2,4}){2,3}|\d{2,3}-\d{3}-\d{3})(?:[^\w,]|, |$)'
+        section: [seller, sender]
+      - labels: *vat_id_labels
+        pattern: *vat_id
+        outside: *not_seller
+        pick: only
+      - pattern: '^(CHE-\d{3}\.\d{3}\.\d{3}) (?:MWST|TVA|IVA)'
+        outside: *not_seller
+        top: 12
       - labels: [Steuernummer, Steuer-Nr, St-Nr]
         look: right
         pattern: '^\d[\d/ ]{8,14}\d'
-        outside: buyer
+        outside: *not_seller
 
   buyer_name:
     type: text
@@ -280,6 +359,11 @@ fields:
       - labels: *buyer
         look: [below, right]
         pattern: *name_line
+      - name_of: recipient
+      - labels: [To, An, Aan]
+        look: below
+        pattern: *name_line
+        top: 12
 
   buyer_tax_id:
     type: identifier
@@ -304,9 +388,13 @@ fields:
         outside: seller
       - labels: [
           N° TVA client, Customer VAT, Customer VAT number, Customer VAT no, Customer VAT ID, Your VAT number, Your VAT no, Your VAT ID, Buyer VAT number, Customer tax ID,
-          Ihre USt-IdNr, Ihre USt-ID, Votre n° TVA, Votre n° de TVA, TVA client, Uw BTW-nummer, Uw BTW-nr, NIF cliente, P. IVA cliente]
+          Ihre USt-IdNr, Ihre USt-ID, Ihre USt-Ident-Nr, Ihre UID, Ihre UID-Nr, Ihre Umsatzsteuer-ID, Client VAT number, Client VAT no, BTW-nummer klant, USt-IdNr des Kunden, Kunden-USt-IdNr, Votre n° TVA, Votre n° de TVA, TVA client, Uw BTW-nummer, Uw BTW-nr, NIF cliente, P. IVA cliente]
         pattern: *vat_id
       - labels: *vat_id_labels
         look: right
         pattern: *vat_id
-        section: buyer
+        section: [buyer, recipient]
+      - labels: *chinese_id_labels # a railway ticket names no seller
+        look: right
+        pattern: *chinese_id
+        under: [电子客票号]

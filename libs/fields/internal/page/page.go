@@ -37,6 +37,7 @@ type Page struct {
 	landmarks []Hit
 	byHeight  []*Cell
 	lines     []Passage
+	addressed []*address
 }
 
 // Cell is a line of a fixed page, or the text between tabs and line ends on a flowing one.

@@ -78,7 +78,7 @@ func (p *Page) Right(label *Hit) *Passage {
 
 // Below returns the first rows of the block under a label.
 func (p *Page) Below(label *Hit) []*Passage {
-	const rows, linesDown = 4, 2.6
+	const rows, linesDown = 6, 2.6
 	var block []*Passage
 	for c := p.under(label.cell.area, linesDown); c != nil && len(block) < rows; c = p.under(c.area, linesDown) {
 		block = append(block, p.row(c, 0))

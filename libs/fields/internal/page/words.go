@@ -1,6 +1,7 @@
 package page
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -107,11 +108,27 @@ func (h *Hit) IsChinese() bool {
 	return value.IsHan(last)
 }
 
-// Heads is true of a word with nothing after it in its cell but punctuation and remarks.
+// Heads is true of a word with nothing after it in its cell but punctuation, remarks and a currency.
 func (h *Hit) Heads() bool {
 	rest := h.cell.Text[h.end:]
 	rest = strings.TrimLeft(rest[:min(len(rest), passageLength)], " .:)*#")
-	return strings.Trim(rest[Remark(rest):], " :") == ""
+	rest = strings.Trim(rest[max(Remark(rest), Twin(rest)):], " :")
+	currency, _ := value.Currency(rest)
+	return currency.Length == len(rest) && !value.HasNumber(rest)
+}
+
+// Lead returns the start of the sentence that a word stands in, as far as its cell holds it.
+func (h *Hit) Lead() string {
+	lead := h.first.Text[min(h.first.cut(h.start-passageLength), h.start):h.start]
+	for _, stop := range []string{". ", "。", ";"} {
+		if at := strings.LastIndex(lead, stop); at >= 0 {
+			lead = lead[at+len(stop):]
+		}
+	}
+	if h.first != h.cell {
+		return lead
+	}
+	return h.cell.Text[h.start-len(lead) : h.end]
 }
 
 // StandsAlone reports whether a stretch of text is not part of a longer word or number.
@@ -128,6 +145,16 @@ func Remark(text string) int {
 		return 0
 	}
 	return strings.IndexByte(text[:min(len(text), longest)], ')') + 1
+}
+
+var twin = regexp.MustCompile(`^/ ?\pL[\pL .'°#-]{1,40}(?:[:\t]|$)`)
+
+// Twin measures a label's second name at the start of text, as in "Datum / Date:".
+func Twin(text string) int {
+	if !strings.HasPrefix(text, "/") {
+		return 0
+	}
+	return len(twin.FindString(text))
 }
 
 func (p *Page) findWords(words *Vocabulary, recognised bool) {
@@ -251,7 +278,7 @@ func opensPhrase(before string) bool {
 
 // Section returns the caption, out of captions, that heads the block in which an area lies.
 func (p *Page) Section(area Area, captions Words) *Word {
-	const linesDown, linesAcross = 9, 9
+	const linesDown, linesAcross, besideAcross = 9, 9, 24
 	var nearest *Word
 	var least float32
 	for i := range p.landmarks[:min(len(p.landmarks), crowd)] {
@@ -264,7 +291,7 @@ func (p *Page) Section(area Area, captions Words) *Word {
 		above, across := (caption.Area.top-area.middle())/line, (area.left-caption.Area.right)/line
 		down := max(0, area.middle()-caption.Area.bottom) / line
 		beside := caption.Area.height() > 2*line && caption.Area.height() > caption.Area.width()
-		if above > 0 && (!beside || above > 2) || down > linesDown || across > linesAcross || area.right < caption.Area.left {
+		if above > 0 && (!beside || above > 2) || down > linesDown || across > besideAcross || across > linesAcross && !beside || area.right < caption.Area.left {
 			continue
 		}
 		if distance := down + max(across, 0)/4; nearest == nil || distance < least {

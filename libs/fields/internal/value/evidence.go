@@ -31,7 +31,7 @@ var clues = cluesOf(map[string]clue{
 	"gbp kingdom england":                          {habits: DayFirst | DecimalPoint},
 	"inr rs gstin india":                           {habits: DayFirst | DecimalPoint},
 	"rm myr ringgit malaysia sdn bhd jalan lumpur": {DayFirst | DecimalPoint, "MYR"},
-	"aud australia australian abn":                 {DayFirst | DecimalPoint, "AUD"},
+	"aud australia australian abn pty nsw":         {DayFirst | DecimalPoint, "AUD"},
 	"nzd zealand":                                  {DayFirst | DecimalPoint, "NZD"},
 	"sgd singapore":                                {DayFirst | DecimalPoint, "SGD"},
 	"hkd kong":                                     {DayFirst | DecimalPoint, "HKD"},
@@ -45,7 +45,7 @@ var clues = cluesOf(map[string]clue{
 	"dkk danmark denmark":                          {currency: "DKK"},
 })
 
-var americanAddress = regexp.MustCompile(`(?:^|[ ,])(?:A[KLRZ]|C[AOT]|DC|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]),? +$`)
+var americanAddress = regexp.MustCompile(`(?:^|[ ,])(?:A[KLRZ]|C[AOT]|DC|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]|California|Florida|Illinois|Massachusetts|New York|Texas|Washington),? +$`)
 
 func cluesOf(lists map[string]clue) map[string]clue {
 	byWord := map[string]clue{}
@@ -178,7 +178,7 @@ func (f *findings) addWords(text string) {
 				f.suggested |= clue.habits
 				f.regional[clue.currency] = true
 			}
-		} else if digits := c.digits(); len(digits) == len("94538") && americanAddress.MatchString(text[max(0, start-8):start]) {
+		} else if digits := c.digits(); len(digits) == len("94538") && americanAddress.MatchString(text[max(0, start-16):start]) {
 			f.suggested |= MonthFirst | DecimalPoint
 			f.regional["USD"] = true
 		} else if digits == "" {
