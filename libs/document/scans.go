@@ -96,6 +96,7 @@ func (p *Page) fillPictures(results []Page) {
 	texts, markdowns := make([]string, len(results)), make([]string, len(results))
 	var weight, confidence float32
 	for i, result := range results {
+		p.LowConfidence = p.LowConfidence || result.LowConfidence
 		texts[i] = strings.TrimSpace(result.Text)
 		if texts[i] == "" {
 			continue
@@ -106,7 +107,6 @@ func (p *Page) fillPictures(results []Page) {
 		weight += float32(len(texts[i]))
 		confidence += float32(len(texts[i])) * result.Confidence
 		p.Source, p.Engine, p.Confidence = FromOCR, result.Engine, confidence/weight
-		p.LowConfidence = p.LowConfidence || result.LowConfidence
 	}
 	p.Text, p.Markdown, p.Scans = substitute(p.Text, texts, "\t"), substitute(p.Markdown, markdowns, "|"), nil
 }

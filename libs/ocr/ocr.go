@@ -21,6 +21,8 @@ type Engine interface {
 type Result struct {
 	// Lines are in no particular order. Their boxes are on the upright page.
 	Lines []document.Line
+	// Unread is about how many characters look like print and are in none of Lines.
+	Unread int
 	// Aspect is the upright page's width over its height.
 	Aspect float32
 	// Rotation is the clockwise turn, in degrees, that made the page upright, skew included.

@@ -33,7 +33,11 @@ func assemble(raster format.Raster, found ocr.Result, engine string, lowConfiden
 	page.Source, page.Origin = document.FromText, &origin
 	if length > 0 {
 		page.Source, page.Engine = document.FromOCR, engine
-		page.Confidence, page.LowConfidence = confidence, confidence < lowConfidence
+	}
+	// Print that could not be read counts with no confidence, or leaving it out would make a page look surer.
+	if seen := length + found.Unread; seen > 0 {
+		page.Confidence = confidence * float32(length) / float32(seen)
+		page.LowConfidence = page.Confidence < lowConfidence
 	}
 	return page
 }

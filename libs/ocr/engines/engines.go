@@ -29,7 +29,7 @@ const (
 )
 
 // revision is raised by any change to the engines' code that can change their text.
-const revision = 2
+const revision = 3
 
 // Config chooses and tunes the engine.
 type Config struct {

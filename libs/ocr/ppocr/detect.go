@@ -153,7 +153,9 @@ func detectionScale(ink raster.Ink) float64 {
 	)
 	width, height := float64(ink.Bounds.Dx()), float64(ink.Bounds.Dy())
 	scale := leastSide / max(width, height)
-	if size := ink.GlyphSize(smallPrint); size > 0 {
+	if size := ink.GlyphSize(smallPrint); ink.Dotted {
+		scale = detectedGlyph / size // Any larger, and the detector would see the dots.
+	} else if size > 0 {
 		scale = max(scale, detectedGlyph/size)
 	}
 	return min(scale, enlargement, math.Sqrt(maxDetected/width/height))

@@ -96,7 +96,7 @@ func (e *Engine) Recognise(ctx context.Context, picture image.Image) (ocr.Result
 	if ink.Bounds.Empty() {
 		return ocr.NewResult(page.Bounds(), 0, nil, nil), nil
 	}
-	s := &scan{Engine: e, page: page}
+	s := &scan{Engine: e, page: page, glyphs: ink.Glyphs}
 	cores, err := e.detector.detect(ctx, page, ink)
 	if err != nil {
 		return ocr.Result{}, err
@@ -114,35 +114,50 @@ func (e *Engine) Recognise(ctx context.Context, picture image.Image) (ocr.Result
 	if err := s.glance(ctx, lines); err != nil {
 		return ocr.Result{}, err
 	}
+	if lines, err = s.reverse(ctx, lines); err != nil {
+		return ocr.Result{}, err
+	}
 	if err := s.review(ctx, lines); err != nil {
 		return ocr.Result{}, err
 	}
-	lines = slices.DeleteFunc(lines, func(l *line) bool { return l.reading.confidence < legible })
-	missed, err := s.rescue(ctx, ink.Glyphs, lines, angle)
+	illegible := slices.DeleteFunc(slices.Clone(lines), (*line).isLegible)
+	lines = slices.DeleteFunc(lines, func(l *line) bool { return !l.isLegible() })
+	missed, err := s.rescue(ctx, lines, angle)
 	if err != nil {
 		return ocr.Result{}, err
 	}
 
+	lines = append(lines, missed...)
 	var found []document.Line
-	var regions []raster.Region
-	for _, l := range append(lines, missed...) {
+	for _, l := range lines {
 		found = append(found, document.Line{Text: l.reading.text, Confidence: float32(l.reading.confidence)})
-		regions = append(regions, l.Region)
 	}
-	return ocr.NewResult(page.Bounds(), angle, found, regions), nil
+	regions := regionsOf(lines)
+	result := ocr.NewResult(page.Bounds(), angle, found, regions)
+	result.Unread = unread(ink.Glyphs, illegible, regions)
+	return result, nil
 }
 
 // scan is the work on one page.
 type scan struct {
 	*Engine
-	page *raster.Raster
+	page   *raster.Raster
+	glyphs []image.Rectangle
 }
 
 // lines makes lines of the cores, on a page whose rows run at angle.
 func (s *scan) lines(cores []core, angle float64) []*line {
-	lines := make([]*line, len(cores))
+	regions := make([]raster.Region, len(cores))
 	for i, found := range cores {
-		lines[i] = measure(s.page, found.line(angle))
+		regions[i] = found.line(angle)
+	}
+	return s.fit(extend(regions, s.glyphs, angle))
+}
+
+// fit makes a line of each stretch of print that the regions cover.
+func (s *scan) fit(regions []raster.Region) (lines []*line) {
+	for _, region := range join(regions) {
+		lines = append(lines, measure(s.page, region))
 	}
 	return split(lines)
 }

@@ -127,6 +127,8 @@ func TestEngine(t *testing.T) {
 		assert.ElementsMatch(t, strings.Fields(text), strings.Fields(strings.Join(read(t, page), " ")))
 	})
 
+	readsImperfectScans(t, engine)
+
 	t.Run("earlier pages change nothing", func(t *testing.T) {
 		assert.Equal(t, first, ocrtest.Read(t, engine, ocrtest.Letter(t, ocrtest.English)))
 	})

@@ -19,6 +19,14 @@ type line struct {
 	reading *reading
 }
 
+func regionsOf(lines []*line) []raster.Region {
+	regions := make([]raster.Region, len(lines))
+	for i, l := range lines {
+		regions[i] = l.Region
+	}
+	return regions
+}
+
 // gap is a stretch without ink, as distances from the line's start.
 type gap struct{ from, to float64 }
 

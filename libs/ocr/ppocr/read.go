@@ -47,6 +47,8 @@ func (l *line) firstCut() cut {
 	return cut{Region: l.Region, stretch: min(max(strokeColumns*l.strokes/quickHeight, least), maxStretch)}
 }
 
+func (l *line) isLegible() bool { return l.reading.confidence >= legible }
+
 func (l *line) doubted() bool {
 	return len(l.reading.characters) == 0 || l.reading.weakest < doubtful || l.reading.density() > crowded
 }

@@ -25,8 +25,8 @@ type recogniser struct {
 type cut struct {
 	raster.Region
 	// stretch multiplies the line's natural width.
-	stretch    float64
-	withoutRed bool
+	stretch              float64
+	withoutRed, mirrored bool
 }
 
 // columns is the width at which the cut is drawn.
@@ -39,6 +39,9 @@ func (c cut) draw(page *raster.Raster, height int) *raster.Raster {
 	picture := page.Sample(c.Region, c.columns(height), height)
 	if c.withoutRed {
 		picture = picture.WithoutRed()
+	}
+	if c.mirrored {
+		picture.Mirror()
 	}
 	// The tails of the line above would be read as accents.
 	picture.EraseIntruders(height / 5)

@@ -19,18 +19,15 @@ const (
 
 // rescue reads the rows of glyphs that lie outside the lines found. The detector sees the page at
 // one scale, and can miss print much smaller or larger than the rest.
-func (s *scan) rescue(ctx context.Context, glyphs []image.Rectangle, found []*line, angle float64) ([]*line, error) {
-	covered := make([]image.Rectangle, len(found))
-	for i, l := range found {
-		covered[i] = boundsAt(l.Region, angle)
-	}
+func (s *scan) rescue(ctx context.Context, found []*line, angle float64) ([]*line, error) {
+	covered := boundsOf(regionsOf(found), angle)
 	var left []image.Rectangle
-	for _, glyph := range glyphs {
+	for _, glyph := range s.glyphs {
 		if box := boundsAt(raster.RegionOf(glyph), angle); !slices.ContainsFunc(covered, box.Overlaps) {
 			left = append(left, box)
 		}
 	}
-	var lines []*line
+	var regions []raster.Region
 	for _, row := range rows(left) {
 		if row.glyphs < leastGlyphs || row.Dy() < leastPrint || row.Dx() < 2*row.Dy() || slices.ContainsFunc(covered, row.Overlaps) {
 			continue
@@ -38,14 +35,22 @@ func (s *scan) rescue(ctx context.Context, glyphs []image.Rectangle, found []*li
 		region := raster.RegionOf(row.Rectangle)
 		// Thin letters are not among the glyphs, so one may lie beyond either end.
 		region = raster.Region{Centre: region.Centre.Turned(angle), Width: region.Width + 1.5*region.Height, Height: 1.4 * region.Height, Angle: angle}
-		lines = append(lines, measure(s.page, region))
+		regions = append(regions, region)
 	}
-	lines = split(lines)
+	lines := s.fit(regions)
 	if err := s.glance(ctx, lines); err != nil {
 		return nil, err
 	}
 	lines = slices.DeleteFunc(lines, func(l *line) bool { return l.reading.confidence < rescued || len(l.reading.characters) < 2 })
 	return lines, s.review(ctx, lines)
+}
+
+func boundsOf(regions []raster.Region, angle float64) []image.Rectangle {
+	boxes := make([]image.Rectangle, len(regions))
+	for i, region := range regions {
+		boxes[i] = boundsAt(region, angle)
+	}
+	return boxes
 }
 
 // boundsAt is the rectangle around a region, on axes at angle.

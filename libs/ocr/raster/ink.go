@@ -12,6 +12,8 @@ const (
 	minContrast = 24
 	// minMark is the size, in pixels, below which a mark is dust.
 	minMark = 4
+	// leastDots are about a word of dot-matrix print.
+	leastDots = 100
 )
 
 // Ink is what a quick look at a page tells, without a model.
@@ -20,25 +22,57 @@ type Ink struct {
 	Bounds image.Rectangle
 	// Glyphs are the marks that are shaped like letters or parts of characters.
 	Glyphs []image.Rectangle
+	// Dotted is true if the glyphs fall apart into dots when seen from close by.
+	Dotted bool
 }
 
 // Ink finds the marks on the page, dark on light or light on dark.
 func (r *Raster) Ink() Ink {
 	grey := r.Grey()
-	var ink Ink
-	Blobs(grey.Height, grey.strokeRows(), 1, false, func(blob *Blob) {
+	ink, dots := grey.marks()
+	// A dot-matrix printer's letters are made of dots, which run together when seen from further off.
+	if dots >= leastDots && dots > 3*len(ink.Glyphs) {
+		distant := grey.Half().Ink()
+		ink.Bounds = ink.Bounds.Union(doubled(distant.Bounds).Intersect(image.Rect(0, 0, r.Width, r.Height)))
+		// Specks around ordinary print leave it about as long from either distance.
+		if 2*distant.length() > 1.25*ink.length() {
+			ink.Glyphs, ink.Dotted = nil, true
+			for _, glyph := range distant.Glyphs {
+				ink.Glyphs = append(ink.Glyphs, doubled(glyph))
+			}
+		}
+	}
+	return ink
+}
+
+// marks looks at a grey picture from close by. The dots are the small marks that are no glyphs.
+func (r *Raster) marks() (ink Ink, dots int) {
+	Blobs(r.Height, r.strokeRows(), 1, false, func(blob *Blob) {
 		width, height := blob.Bounds.Dx(), blob.Bounds.Dy()
 		long, short := max(width, height), min(width, height)
-		if long < minMark {
-			return
+		if long >= minMark {
+			ink.Bounds = ink.Bounds.Union(blob.Bounds)
 		}
-		ink.Bounds = ink.Bounds.Union(blob.Bounds)
 		// Rules are thin and dots are solid.
 		if short >= minMark && long <= 4*short && 10*blob.Area < 7*width*height {
 			ink.Glyphs = append(ink.Glyphs, blob.Bounds)
+		} else if long < 2*minMark {
+			dots++
 		}
 	})
-	return ink
+	return ink, dots
+}
+
+// length is that of all glyphs in a row.
+func (i Ink) length() (pixels float64) {
+	for _, glyph := range i.Glyphs {
+		pixels += float64(max(glyph.Dx(), glyph.Dy()))
+	}
+	return pixels
+}
+
+func doubled(box image.Rectangle) image.Rectangle {
+	return image.Rectangle{box.Min.Mul(2), box.Max.Mul(2)}
 }
 
 // GlyphSize is the size in pixels that the given share of the print does not exceed, or 0 if

@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/draw"
 	"math"
+	"slices"
 )
 
 // Raster is an opaque picture. It may share its pixels with the image it came from.
@@ -174,6 +175,17 @@ func (r *Raster) Half() *Raster {
 		}
 	}
 	return r.half
+}
+
+// Mirror swaps left and right. It changes the pixels, so it is for what Sample returns.
+func (r *Raster) Mirror() {
+	for y := range r.Height {
+		row := r.Row(y)
+		slices.Reverse(row)
+		for pixel := range slices.Chunk(row, r.Step) {
+			slices.Reverse(pixel)
+		}
+	}
 }
 
 // Sample draws a region, level, at the given size.
