@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/zip"
 	"golang.org/x/text/unicode/norm"
@@ -31,7 +30,7 @@ func names(members []*zip.File) ([]string, error) {
 	label := "utf-8"
 	if len(bytes.TrimSpace(legacy)) > 0 {
 		var err error
-		if label, err = guessEncoding(legacy); err != nil {
+		if label, err = chardetng.Guess(legacy, true, chardetng.China); err != nil {
 			return nil, fmt.Errorf("%w: %w", format.ErrUnavailable, err)
 		}
 	}
@@ -43,22 +42,6 @@ func names(members []*zip.File) ([]string, error) {
 		decoded[i] = norm.NFC.String(strings.ReplaceAll(decoded[i], `\`, "/"))
 	}
 	return decoded, nil
-}
-
-// guessEncoding tells the detector to expect China, without which it takes most short GBK names
-// for something else. So told, it answers GBK for Big5 and Shift-JIS too, and is asked again.
-func guessEncoding(names []byte) (string, error) {
-	expected, err := chardetng.Guess(names, true, chardetng.China)
-	if err != nil {
-		return "", err
-	}
-	unprompted, err := chardetng.Guess(names, true, chardetng.Anywhere)
-	// A rare character makes a GBK name look like Big5, so that answer needs GBK to fail.
-	text, _ := charset.Lookup(expected).NewDecoder().Bytes(names)
-	if unprompted == "Shift_JIS" || unprompted == "Big5" && bytes.ContainsRune(text, utf8.RuneError) {
-		return unprompted, nil
-	}
-	return expected, err
 }
 
 // unicodeName is empty unless the archive says that the name is Unicode, or it is ASCII.

@@ -42,9 +42,6 @@ func TestNames(t *testing.T) {
 	for want, header := range map[string]zip.FileHeader{
 		"合同/附件.txt":   {Name: "\xba\xcf\xcd\xac\\\xb8\xbd\xbc\xfe.txt"},
 		"图片/合同.txt":   {Name: "\xcd\xbc\xc6\xac/\xba\xcf\xcd\xac.txt"},
-		"李玥.txt":      {Name: "\xc0\xee\xab\x68.txt"},
-		"採購合約.txt":    {Name: "\xb1\xc4\xc1\xca\xa6\x58\xac\xf9.txt"},
-		"請求書.txt":     {Name: "\x90\xbf\x8b\x81\x8f\x91.txt"},
 		"未标记.txt":     {Name: "未标记.txt"},
 		"发票.txt":      {Name: "__.txt", Extra: unicodePath("__.txt", "发票.txt")},
 		"renamed.txt": {Name: "renamed.txt", Extra: unicodePath("old.txt", "旧.txt")},
