@@ -189,6 +189,7 @@ func (c *compiler) step() (*step, keys) {
 		"under":   func(n *yaml.Node) { s.under = c.words(n, landmarks) },
 		"without": func(n *yaml.Node) { s.without = c.words(n, landmarks) },
 		"top":     func(n *yaml.Node) { s.top = c.count(n) },
+		"side":    func(n *yaml.Node) { s.side = oneOf(&c.decoder, n, sideLeft, sideRight) },
 		"confirm": func(n *yaml.Node) { s.confirm = c.flag(n) },
 		"pick": func(n *yaml.Node) {
 			s.pick = oneOf(&c.decoder, n, pickFirst, pickSecond, pickLast, pickLargest, pickCommonest, pickSum, pickOnly)

@@ -47,6 +47,7 @@ func TestSteps(t *testing.T) {
 		{"past a quantity", "{labels: Sum, type: amount}", "Sum    13,500 PCS    USD 650.00", "650.00"},
 		{"the foot of a column", "{labels: Fee, type: amount}", "Fee EUR\n1.50\n2.00\n3.50", "3.50"},
 		{"no balance as the foot", "{labels: Fee, type: amount}", "Fee\n5.00\n-2.00\n3.00", "5.00"},
+		{"on one side", "{labels: Name, side: right}", "Name: Ash            Name: Elm", "Elm"},
 		{"in prose", "{labels: deliver by, type: date, look: after}", "We deliver by noon on\n28 May 2024.", "2024-05-28"},
 		{"the earlier step", "{find: [{labels: Driver}, {labels: Name}]}", "Name: Ash\nDriver: Elm", "Elm"},
 	} {

@@ -20,6 +20,8 @@ func assertLookalikes(t *testing.T, bizType string, tests []lookalike) {
 
 func TestInvoiceLookalikes(t *testing.T) {
 	const rates = "Base imponible    Cuota IVA    Total factura\n200,00            20,00        583,00\n300,00            63,00"
+	private := strings.Replace(digitalInvoice, "91310115MA1K3X7Y2B", "                  ", 1)
+	uncaptioned := strings.NewReplacer("销", "  ", "购", "  ").Replace(private)
 	assertLookalikes(t, "invoice", []lookalike{
 		{"the base of one rate", rates, "subtotal", "500.00"},
 		{"the tax of one rate", rates, "tax", "83.00"},
@@ -33,7 +35,9 @@ func TestInvoiceLookalikes(t *testing.T) {
 		{"the dates of the work", "Erfurt, den 6. Mai 2024\nLeistungen vom 22.04.2024 bis 26.04.2024", "date", "2024-05-06"},
 		{"a total under an unknown label", "Shooting    1.200,00\nzzgl. 19 % MwSt.    228,00\nHonorar    1.428,00", "total", "1428.00"},
 		{"two prices that differ by the tax", "Tea    5.00\nPie    6.00\nVAT    1.00\nPaid    20.00", "total", ""},
-		{"the seller's number beside a private buyer", strings.Replace(digitalInvoice, "91310115MA1K3X7Y2B", "                  ", 1), "buyer_tax_id", ""},
+		{"the seller's number beside a private buyer", private, "buyer_tax_id", ""},
+		{"the same, where OCR lost the captions", uncaptioned, "buyer_tax_id", ""},
+		{"the only number, which is the seller's", uncaptioned, "seller_tax_id", "91330106MA2B8C4D6E"},
 		{"the American dollar", "Wattle Pty Ltd\nTotal    $935.00", "currency", "AUD"},
 	})
 }

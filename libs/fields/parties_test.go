@@ -24,6 +24,7 @@ func TestPartiesWithoutCaptions(t *testing.T) {
 			"Lindenhof GmbH", "DE190022871", "Corvus AG", "",
 		},
 		{"seller only in the small print", foot + "Thistle Books Ltd is registered in Scotland", "Thistle Books Ltd", "", "", ""},
+		{"a street beside the town", "Asia Mart\nNo. 23 Batu 10,\nJalan Kapar, 42200 Klang, Selangor", "Asia Mart", "", "", ""},
 		{"greeted", window + "Herrn\nKarl Ober\nBergstr. 3\n83022 Rosenheim", "", "", "Karl Ober", ""},
 		{
 			"beside a caption", window + "Pixelwharf                    Bill to\n5 Quay Street                 Nina Albers\nBristol BS1 4DB               2 King Street\n                              Bath BA1 1AA",

@@ -24,14 +24,14 @@ var (
 	blank = regexp.MustCompile(`\{.*\}|^\[.*\]|<.*>|«.*»|__|\.\.\.|\*\*|××|(?:^|[^A-Za-z])(?:XX+|xx+)(?:$|[^A-Za-z])|某某|` +
 		`请填|填写|请输入|待定|^[甲乙]方|(?:名称|全称|姓名)】?$|(?i:^(?:n/a|tbd|tbc)$|click or tap|click here|^insert |^name of |^enter .*(?:name|here)|^signature$|^(?:(?:your|full|legal|company|business|client|customer|print(?:ed)?) )+name$)`)
 	// aside matches what follows a name without being part of it.
-	aside    = regexp.MustCompile(`(?i) *[,(]? *(?:\( *(?:[盖公签合][^)]{0,8})?[章字名] *\)|\([甲乙]方\)|以下[简统]?称|,(?:一家|住所|注册|地址)|\(下称|\(简称|hereinafter|\((?:the )?["“']).*$`)
-	rate     = regexp.MustCompile(`^\d{1,2}(?:[.,]\d{1,3})? ?%`)
-	quantity = regexp.MustCompile(`^\d[\d.,]* ?(?i:pcs|nos|units?|items?|sets?|ctns|kgs?|lbs|kwh|hrs?|hours?|days|stk|stück|std|uds)\b\.?`)
+	aside = regexp.MustCompile(`(?i) *[,(]? *(?:\( *(?:[盖公签合][^)]{0,8})?[章字名] *\)|\([甲乙]方\)|以下[简统]?称|,(?:一家|住所|注册|地址)|\(下称|\(简称|hereinafter|\((?:the )?["“']).*$`)
+	rate  = regexp.MustCompile(`^\d{1,2}(?:[.,]\d{1,3})? ?%`)
 	// spacedNumber is a number that is set in groups, and is all that its cell has left.
 	spacedNumber = regexp.MustCompile(`^(?:[A-Z]{1,4} )?\d{1,5}(?:(?: \d{2,5})+| [/-] \d+)(?:\t|$)`)
 	clock        = regexp.MustCompile(`^(?i)\d{1,2}:\d\d(?::\d\d)? ?(?:[ap]m\b)?`)
 	identifier   = regexp.MustCompile(`^(?:[A-Z]{1,4} )?[A-Za-z0-9](?:[\w/.-]*[A-Za-z0-9])?`)
 
+	units = strings.Fields("pcs nos unit units item items set sets ctns kg kgs lbs kwh hr hrs hour hours days stk stück std uds")
 	// links join a label to its value.
 	links = []string{"is", "of", "on", "am", "vom", "le", "du", "attn", "为", "是", "计"}
 )
@@ -68,6 +68,14 @@ func (k kind) matches(pattern *regexp.Regexp, passage *page.Passage, from int) i
 	return func(yield func(reading) bool) {
 		text := passage.Text[from:]
 		if (k == kindAmount || k == kindDate) && !value.HasNumber(text) {
+			return
+		}
+		if pattern == nil && k == kindAmount && from == 0 {
+			for _, amount := range passage.Amounts() {
+				if !yield(reading{Value: amount.Value, start: amount.Start}) {
+					return
+				}
+			}
 			return
 		}
 		if pattern == nil {
@@ -189,8 +197,8 @@ func (s *step) amounts(passage *page.Passage) []reading {
 	stray, firm := 0, 0
 	for at := 0; at < len(passage.Text) && stray <= strayWords; {
 		rest := passage.Text[at:]
-		if count := quantity.FindString(rest); count != "" {
-			at += len(count)
+		if length := quantity(rest); length > 0 {
+			at += length
 			continue
 		}
 		if v, ok := amountAt(rest); ok {
@@ -230,6 +238,20 @@ func (s *step) amounts(passage *page.Passage) []reading {
 		}
 	}
 	return row
+}
+
+// quantity measures a number with a unit, such as "13,500 PCS".
+func quantity(text string) int {
+	number := len(text) - len(strings.TrimLeft(text, "0123456789.,"))
+	rest := strings.TrimPrefix(text[number:], " ")
+	if number == 0 || rest == "" {
+		return 0
+	}
+	unit := rest[:value.TokenLength(rest)]
+	if !slices.Contains(units, strings.ToLower(unit)) {
+		return 0
+	}
+	return len(text) - len(rest) + len(unit)
 }
 
 // amountAt also reads the brackets that accountants put around a negative amount.

@@ -63,6 +63,8 @@ type step struct {
 	above, under, without page.Words
 	// top limits the search to the first rows of the first page.
 	top int
+	// side limits it to one half of the page.
+	side side
 
 	pick pick
 	// confirm admits a candidate only where a hint bears it out.
@@ -77,6 +79,13 @@ const (
 	lookBelow  direction = "below"
 	lookAfter  direction = "after"
 	lookBefore direction = "before"
+)
+
+type side string
+
+const (
+	sideLeft  side = "left"
+	sideRight side = "right"
 )
 
 // pick chooses among the equally good candidates of one step.

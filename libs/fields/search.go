@@ -126,6 +126,9 @@ func (r *ruleSet) regionOf(s *step, p *page.Page, isFirst bool) (region, bool) {
 		if hasFloor && !area.Above(floor) || hasCeiling && !ceiling.Above(area) || s.top > 0 && !p.InTop(area, s.top) {
 			return false
 		}
+		if s.side != "" && p.OnRight(area) != (s.side == sideRight) {
+			return false
+		}
 		if s.section == nil && s.outside == nil {
 			return true
 		}
@@ -161,7 +164,7 @@ func (s *search) besideLabels(p *page.Page, step *step, base rank, where region)
 		}
 		passage, readings := step.at(s.kind, p, label)
 		for _, found := range readings {
-			if step.admits(label.Lead(), passage, found) {
+			if step.unless == nil || step.admits(label.Lead(), passage, found) {
 				s.add(p, step, base, found, passage.Place(found.start, found.start+found.Length))
 			}
 		}

@@ -278,17 +278,21 @@ fields:
         pattern: &name_line '^(\pL[^\t:]{2,80})(?:\t[^:]|\t?$)'
       - pattern: '^(?:名?称:?)?(\p{Han}[\p{Han}() ]{3,40}(?:公司|厂|店|中心))$'
         under: *vat_total
-      - pattern: &company '^(\pL[\pL\d&''.,()/ -]{1,60}?[ ,.](?:GmbH(?: & Co\.? KG)?|Ges\.m\.b\.H\.|AG|KG|UG|OHG|GbR|e\.K\.|SASU?|SARL|EURL|S\.A\.(?:[SU]\.)?|S\.L\.(?:U\.)?|S\.[rR]\.[lL]\.|S\.p\.A\.|B\.?V\.?|N\.V\.|V\.O\.F\.|OÜ|ApS|(?i:Inc\.?|LLC|LLP|Ltd\.?|Limited|PLC|Corp\.?|Corporation|Bhd\.?|S/B)))(?:$|[ ,(])'
+      - pattern: &company '^((?:\d\d? ?)?\pL[\pL\d&''.,()/ -]{1,60}?[ ,.](?:GmbH(?: & Co\.? KG)?|Ges\.m\.b\.H\.|AG|KG|UG|OHG|GbR|e\.K\.|SASU?|SARL|EURL|S\.A\.(?:[SU]\.)?|S\.L\.(?:U\.)?|S\.[rR]\.[lL]\.|S\.p\.A\.|B\.?V\.?|N\.V\.|V\.O\.F\.|OÜ|ApS|(?i:Inc\.?|LLC|LLP|Ltd\.?|Limited|PLC|Corp\.?|Corporation|Bhd\.?|S/B)))(?:$|[ ,(])'
+        unless: &wrapped '(?i)^(?:sdn|co)\b|^[^(]*\)|&$' # half of a name that runs over two lines
         section: sender
         top: 12
       - pattern: *company
+        unless: *wrapped
         outside: &not_seller [buyer, recipient, elsewhere]
         top: 1
         pick: only
       - name_of: sender
+        unless: *wrapped
       - pattern: '^(\p{Lu}[^:]{1,50} (?:Ltd|Limited|LLP|PLC|plc|SAS|SARL|SA|S\.[AL]\.(?:U\.)?))[.,]? (?:is (?:a company )?registered|[Rr]egistered|au capital|[Ii]nscrita|.+ [A-Z]{1,2}\d\w? \d[A-Z]{2}\b)' # the small print
         outside: *not_seller
       - pattern: *company
+        unless: *wrapped
         outside: *not_seller
         top: 12
         pick: only
@@ -318,6 +322,13 @@ fields:
         pattern: *chinese_id
         above: *vat_items
         pick: second
+      - labels: *chinese_id_labels # a private buyer has none
+        look: right
+        pattern: *chinese_id
+        above: *vat_items
+        outside: buyer
+        side: right
+        without: [电子客票号, 密码区]
       - pattern: &bare_chinese_id '(?:^|[号:] ?)([19][1-9]\d{6}[0-9A-Z]{10}|[1-6]\d{5}[0-9A-Z]{9})$'
         under: *vat_total
       - labels: &vat_id_labels [
@@ -356,6 +367,7 @@ fields:
         pattern: *chinese_name
         above: *vat_items
         outside: seller
+        side: left
       - labels: *buyer
         look: [below, right]
         pattern: *name_line
@@ -382,10 +394,12 @@ fields:
         pattern: *chinese_id
         above: *vat_items
         outside: seller
+        side: left
       - pattern: *bare_chinese_id
         under: [开票日期]
         above: *vat_items
         outside: seller
+        side: left
       - labels: [
           N° TVA client, Customer VAT, Customer VAT number, Customer VAT no, Customer VAT ID, Your VAT number, Your VAT no, Your VAT ID, Buyer VAT number, Customer tax ID,
           Ihre USt-IdNr, Ihre USt-ID, Ihre USt-Ident-Nr, Ihre UID, Ihre UID-Nr, Ihre Umsatzsteuer-ID, Client VAT number, Client VAT no, BTW-nummer klant, USt-IdNr des Kunden, Kunden-USt-IdNr, Votre n° TVA, Votre n° de TVA, TVA client, Uw BTW-nummer, Uw BTW-nr, NIF cliente, P. IVA cliente]

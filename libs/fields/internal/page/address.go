@@ -26,10 +26,10 @@ const addressLines = 7
 
 var (
 	postcode = regexp.MustCompile(`(?:^|[,·•●|–-] ?)(?:[A-Z]{1,2}[- ])?(?:\d{4,5}|\d{4} ?[A-Z]{2}|\d{3} \d\d|\d{4}-\d{3}) ?\p{Lu}\pL|` + // mainland Europe
-		`\pL,? [A-Z]{2},? \d{5}\b|, \pL[\pL ]+ \d{5}$|\b(?:NSW|VIC|QLD|TAS|ACT|[SW]A) \d{4}\b|` + // United States, Australia
+		`\pL,? [A-Z]{2},? \d{5}\b|, \pL[\pL ]+ \d{5}$|\b(?:NSW|VIC|QLD|TAS|[SW]A) \d{4}\b|` + // United States, Australia
 		`\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b`) // Britain, Canada
 	// wholeAddress is a name, a street with its number, and more, on one line.
-	wholeAddress = regexp.MustCompile(`^(\pL[^:\d,]{2,60}?(?:, (?:Inc|LLC|Ltd|S\.[AL])\.?)?)(?:,| ?[·•●|]| [–*/-]) ?(?:\d[^:]{4,40}|[^:\d,·•●|–]{3,40}\d[^:]{0,8})(?:,| ?[·•●|]| [–*/-]) ?\S`)
+	wholeAddress = regexp.MustCompile(`^(\pL[^:\d,]{2,60}?(?:, (?:Inc|LLC|Ltd|S\.[AL])\.?)?)(?:,| ?[·•●|]| [–*/-]) ?(?:\d[^:]{4,40}?|[^:\d,·•●|–]{3,40}\d[^:]{0,8}?)(?:,| ?[·•●|]| [–*/-]) ?`)
 	reference    = regexp.MustCompile(`^[^\t]*(?:\d{6}|\t?:\s*\w*\d)`)
 	salutation   = regexp.MustCompile(`^(?i:an|aan|to|herrn?|frau|firma|monsieur|madame|messrs\.?) ?:?$`)
 	personal     = regexp.MustCompile(`^(?i:herrn?|frau|familie|z\. ?hd?|t\.a\.v|dhr|mevr|attn|attention|mrs?|ms|mme|monsieur|madame|sra?|sig)\b`)
@@ -80,7 +80,7 @@ func (p *Page) addresses(captions Words) []*address {
 	p.addressed = []*address{}
 	for i, c := range p.byHeight {
 		atEdge := i < crowd && p.depth(c.area) < addressesEnd || len(p.byHeight)-i < crowd && p.inFooter(c)
-		if !atEdge || !hasPostcode(c) || slices.ContainsFunc(p.addressed, func(a *address) bool { return a.area.join(c.area) == a.area }) {
+		if !atEdge || !hasPostcode(c.Text) || slices.ContainsFunc(p.addressed, func(a *address) bool { return a.area.join(c.area) == a.area }) {
 			continue
 		}
 		if a := p.addressAround(c, captions); a != nil {
@@ -123,19 +123,21 @@ func (a *address) sameName(b *address) bool {
 	return strings.Contains(one, other) || strings.Contains(other, one)
 }
 
-func hasPostcode(c *Cell) bool {
-	return len(c.Text) < passageLength && strings.ContainsFunc(c.Text, value.IsDigit) && strings.ContainsFunc(c.Text, unicode.IsUpper) && postcode.MatchString(c.Text)
+func hasPostcode(text string) bool {
+	return len(text) < passageLength && strings.ContainsFunc(text, value.IsDigit) && strings.ContainsFunc(text, unicode.IsUpper) && postcode.MatchString(text)
 }
 
+func (p *Page) flows() bool { return p.Cells[0].box == document.Box{} }
+
 func (p *Page) depth(area Area) float32 {
-	if p.Cells[0].box == (document.Box{}) {
+	if p.flows() {
 		return area.top / flowPage
 	}
 	return area.top
 }
 
 func (p *Page) inFooter(c *Cell) bool {
-	if c.box == (document.Box{}) {
+	if p.flows() {
 		return c.index == len(p.Cells)-1
 	}
 	return c.area.top > footerStart
@@ -144,9 +146,10 @@ func (p *Page) inFooter(c *Cell) bool {
 // addressAround reads the address whose postcode stands in a cell.
 func (p *Page) addressAround(town *Cell, captions Words) *address {
 	a := &address{area: town.area}
-	above := p.stacked(town, -1)
-	if name := wholeAddress.FindStringSubmatch(town.Text); name != nil && (above == nil || !isName(above) || !strings.HasPrefix(town.Text[len(name[1]):], ",")) {
-		a.name.add("", town, 0, len(name[1]))
+	// Commas also part the last line of a block.
+	end, above := nameInLine(town), p.stacked(town, -1)
+	if end > 0 && (town.Text[end] != ',' || above == nil || hasLabel(above)) {
+		a.name.add("", town, 0, end)
 		a.party = Sender
 	} else if !p.readBlock(a, town) {
 		return nil
@@ -164,7 +167,10 @@ func (p *Page) readBlock(a *address, town *Cell) bool {
 	var name *Cell
 	lines := 1
 	c := p.stacked(town, -1)
-	for ; c != nil && lines < addressLines && !hasWholeAddress(c); c = p.stacked(c, -1) {
+	for ; c != nil && lines < addressLines && nameInLine(c) == 0; c = p.stacked(c, -1) {
+		if name != nil && hasPostcode(c.Text) { // the end of another address
+			break
+		}
 		greets := salutation.MatchString(c.Text)
 		a.personal = a.personal || greets || personal.MatchString(c.Text)
 		if greets || hasLabel(c) && (name != nil || !value.HasNumber(c.Text)) {
@@ -178,15 +184,30 @@ func (p *Page) readBlock(a *address, town *Cell) bool {
 	if name == nil || lines == addressLines || lines == 2 && !strings.Contains(town.Text, ",") {
 		return false
 	}
-	a.personal = a.personal || c != nil && hasWholeAddress(c) && c.lineHeight() < 0.9*name.lineHeight()
+	a.personal = a.personal || c != nil && nameInLine(c) > 0 && c.lineHeight() < 0.9*name.lineHeight()
 	a.name.add("", name, 0, len(name.Text))
-	for c = p.stacked(town, 1); c != nil && lines < 2*addressLines; c, lines = p.stacked(c, 1), lines+1 {
+	// A country, a telephone and a tax number may follow. Flowing text shows no gap where they end.
+	more := addressLines
+	if p.flows() {
+		more = 2
+	}
+	for c = p.stacked(town, 1); c != nil && more > 0; c, more = p.stacked(c, 1), more-1 {
 		a.area = a.area.join(c.area)
 	}
 	return true
 }
 
-func hasWholeAddress(c *Cell) bool { return hasPostcode(c) && wholeAddress.MatchString(c.Text) }
+// nameInLine measures the name in an address of one line. It is zero for any other line.
+func nameInLine(c *Cell) int {
+	if !hasPostcode(c.Text) {
+		return 0
+	}
+	match := wholeAddress.FindStringSubmatchIndex(c.Text)
+	if match == nil || !hasPostcode(c.Text[match[1]:]) {
+		return 0
+	}
+	return match[3]
+}
 
 func isName(c *Cell) bool {
 	return !strings.ContainsAny(c.Text, "0123456789:@") && !strings.Contains(c.Text, "www.") && !hasLabel(c)

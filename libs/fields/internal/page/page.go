@@ -34,6 +34,7 @@ type Page struct {
 	Cells []Cell
 	Hits  []Hit
 
+	printed   Area
 	landmarks []Hit
 	byHeight  []*Cell
 	lines     []Passage
@@ -78,7 +79,7 @@ func New(source *document.Page, words *Vocabulary) *Page {
 	}
 	p.byHeight = make([]*Cell, len(p.Cells))
 	for i := range p.Cells {
-		p.byHeight[i] = &p.Cells[i]
+		p.byHeight[i], p.printed = &p.Cells[i], cmp.Or(p.printed, p.Cells[i].area).join(p.Cells[i].area)
 	}
 	slices.SortStableFunc(p.byHeight, func(a, b *Cell) int { return cmp.Compare(a.area.middle(), b.area.middle()) })
 	p.findWords(words, source.Source == document.FromOCR)
@@ -240,6 +241,9 @@ func (p *Page) under(area Area, lines float32) *Cell {
 	}
 	return best
 }
+
+// OnRight reports whether an area starts in the right half of what is printed on the page.
+func (p *Page) OnRight(area Area) bool { return 2*area.left > p.printed.left+p.printed.right }
 
 // InTop reports whether an area lies in the first rows of the page.
 func (p *Page) InTop(area Area, rows int) bool {

@@ -23,7 +23,25 @@ type Passage struct {
 	// Own counts the leading bytes that share the label's cell.
 	Own int
 
-	parts []part
+	parts   []part
+	amounts []Amount
+}
+
+// Amount is a sum of money at an offset of a passage.
+type Amount struct {
+	value.Value
+	Start int
+}
+
+// Amounts reads a passage once for all the fields that look for any amount.
+func (s *Passage) Amounts() []Amount {
+	if s.amounts == nil {
+		s.amounts = []Amount{}
+		for at, v := range value.Reader(value.Amount).All(s.Text) {
+			s.amounts = append(s.amounts, Amount{v, at})
+		}
+	}
+	return s.amounts
 }
 
 // part is the stretch of a cell from start to end, which stands at offset in the passage.
@@ -71,19 +89,23 @@ func (s *Passage) Area() Area { return s.parts[0].cell.area }
 
 // Right returns the rest of a label's row, up to the next label.
 func (p *Page) Right(label *Hit) *Passage {
-	s := p.row(label.cell, label.end)
-	s.Own = s.parts[0].end - s.parts[0].start
-	return s
+	if label.right == nil {
+		s := p.row(label.cell, label.end)
+		s.Own, label.right = s.parts[0].end-s.parts[0].start, s
+	}
+	return label.right
 }
 
 // Below returns the first rows of the block under a label.
 func (p *Page) Below(label *Hit) []*Passage {
 	const rows, linesDown = 6, 2.6
-	var block []*Passage
-	for c := p.under(label.cell.area, linesDown); c != nil && len(block) < rows; c = p.under(c.area, linesDown) {
-		block = append(block, p.row(c, 0))
+	if label.below != nil {
+		return label.below
 	}
-	return block
+	for c := p.under(label.cell.area, linesDown); c != nil && len(label.below) < rows; c = p.under(c.area, linesDown) {
+		label.below = append(label.below, p.row(c, 0))
+	}
+	return label.below
 }
 
 func (p *Page) row(c *Cell, start int) *Passage {

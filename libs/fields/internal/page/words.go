@@ -83,6 +83,9 @@ type Hit struct {
 	// The word starts at start in its first cell and ends at end in cell.
 	first, cell *Cell
 	start, end  int
+	// right and below are kept for the many steps that share a label.
+	right *Passage
+	below []*Passage
 }
 
 // Counts is false for a short word in the middle of a phrase.
@@ -113,6 +116,9 @@ func (h *Hit) Heads() bool {
 	rest := h.cell.Text[h.end:]
 	rest = strings.TrimLeft(rest[:min(len(rest), passageLength)], " .:)*#")
 	rest = strings.Trim(rest[max(Remark(rest), Twin(rest)):], " :")
+	if rest == "" || len(rest) > len("euros") {
+		return rest == ""
+	}
 	currency, _ := value.Currency(rest)
 	return currency.Length == len(rest) && !value.HasNumber(rest)
 }
