@@ -48,6 +48,11 @@ func TestSteps(t *testing.T) {
 		{"the foot of a column", "{labels: Fee, type: amount}", "Fee EUR\n1.50\n2.00\n3.50", "3.50"},
 		{"no balance as the foot", "{labels: Fee, type: amount}", "Fee\n5.00\n-2.00\n3.00", "5.00"},
 		{"on one side", "{labels: Name, side: right}", "Name: Ash            Name: Elm", "Elm"},
+		{"past a degree sign", "{labels: Lot n°, type: identifier}", "Lot n° : A-12", "A-12"},
+		{"below, rather than part of an address", "{labels: Order, type: identifier}", "Order        12 Mill Road\nA-77", "A-77"},
+		{"part of a cell if that is all", "{labels: Order, type: identifier}", "Order        12 of May", "12"},
+		{"a date without its marks", "{labels: 日期, type: date}", "日期：2021    03    15", "2021-03-15"},
+		{"past a rate in square brackets", "{labels: TVA, type: amount}", "TVA [20.00%]    6.00", "6.00"},
 		{"in prose", "{labels: deliver by, type: date, look: after}", "We deliver by noon on\n28 May 2024.", "2024-05-28"},
 		{"the earlier step", "{find: [{labels: Driver}, {labels: Name}]}", "Name: Ash\nDriver: Elm", "Elm"},
 	} {

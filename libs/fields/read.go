@@ -25,7 +25,7 @@ var (
 		`请填|填写|请输入|待定|^[甲乙]方|(?:名称|全称|姓名)】?$|(?i:^(?:n/a|tbd|tbc)$|click or tap|click here|^insert |^name of |^enter .*(?:name|here)|^signature$|^(?:(?:your|full|legal|company|business|client|customer|print(?:ed)?) )+name$)`)
 	// aside matches what follows a name without being part of it.
 	aside = regexp.MustCompile(`(?i) *[,(]? *(?:\( *(?:[盖公签合][^)]{0,8})?[章字名] *\)|\([甲乙]方\)|以下[简统]?称|,(?:一家|住所|注册|地址)|\(下称|\(简称|hereinafter|\((?:the )?["“']).*$`)
-	rate  = regexp.MustCompile(`^\d{1,2}(?:[.,]\d{1,3})? ?%`)
+	rate  = regexp.MustCompile(`^\[?\d{1,2}(?:[.,]\d{1,3})? ?%\]?`)
 	// spacedNumber is a number that is set in groups, and is all that its cell has left.
 	spacedNumber = regexp.MustCompile(`^(?:[A-Z]{1,4} )?\d{1,5}(?:(?: \d{2,5})+| [/-] \d+)(?:\t|$)`)
 	clock        = regexp.MustCompile(`^(?i)\d{1,2}:\d\d(?::\d\d)? ?(?:[ap]m\b)?`)
@@ -43,6 +43,8 @@ type reading struct {
 	// doubtful readings give way to those of later labels; distance orders the others.
 	doubtful bool
 	distance int
+	// partial identifiers start a cell that goes on, such as a line of an address beside a column's head.
+	partial bool
 	// tabular amounts stand in a table, as a column or as a base and its tax. They may be terms of
 	// a sum, and are never its result.
 	tabular bool
@@ -128,10 +130,10 @@ func filler(text string) int {
 		return remark
 	}
 	r, _ := utf8.DecodeRuneInString(text)
-	if strings.ContainsRune(" \t:;.,#=*@()_-–—、|>⊗", r) {
+	if strings.ContainsRune(" \t:;.,#=*@()_-–—、|>⊗°", r) {
 		return len(text) - len(strings.TrimLeft(text, string(r)))
 	}
-	if value.IsDigit(r) {
+	if value.IsDigit(r) || r == '[' {
 		return len(rate.FindString(text))
 	}
 	word := text[:value.TokenLength(text)]
@@ -295,7 +297,7 @@ func identifierAt(passage *page.Passage) (reading, bool) {
 	unfinished := strings.HasPrefix(after, "*") || strings.HasPrefix(after, "%") || blank.MatchString(found) ||
 		strings.HasPrefix(after, "-_") || strings.HasPrefix(after, "-{") || strings.HasPrefix(after, "-[")
 	ok := strings.ContainsFunc(found, value.IsDigit) && len(found) <= longestIdentifier && !otherKind && !unfinished
-	return reading{Value: value.Of(found, len(found)), start: start}, ok
+	return reading{Value: value.Of(found, len(found)), start: start, partial: start > passage.Own && strings.HasPrefix(after, " ")}, ok
 }
 
 // isDate reports whether a date covers the first length bytes of text.

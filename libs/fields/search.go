@@ -171,8 +171,8 @@ func (s *search) besideLabels(p *page.Page, step *step, base rank, where region)
 	}
 }
 
-// at reads a label's value from the first direction that has one.
-func (s *step) at(k kind, p *page.Page, label *page.Hit) (*page.Passage, []reading) {
+// at reads a label's value from the first direction that has a whole one, or else part of one.
+func (s *step) at(k kind, p *page.Page, label *page.Hit) (fallback *page.Passage, partial []reading) {
 	for turn, look := range s.look {
 		passage, readings := s.toward(look, k, p, label)
 		for i := range readings {
@@ -180,11 +180,13 @@ func (s *step) at(k kind, p *page.Page, label *page.Hit) (*page.Passage, []readi
 				readings[i].doubtful = true
 			}
 		}
-		if len(readings) > 0 {
+		if len(readings) > 0 && !readings[0].partial {
 			return passage, readings
+		} else if partial == nil {
+			fallback, partial = passage, readings
 		}
 	}
-	return nil, nil
+	return fallback, partial
 }
 
 func (s *step) toward(look direction, k kind, p *page.Page, label *page.Hit) (*page.Passage, []reading) {

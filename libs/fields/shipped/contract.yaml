@@ -116,6 +116,7 @@ fields:
         look: right
         pick: last
       - pattern: '^([\d〇零一二三四五六七八九十 ]{4,9}年.{2,16}日)$'
+        without: [示范文本] # whose cover bears the day on which it was published
         pick: last
 
   start_date:

@@ -78,7 +78,7 @@ fields:
           Receipt no, Receipt number, 'Receipt #', Rcpt no, 'Rcpt #', Bill no, Bill number, 'Bill #', Doc no, Document no, Document number, Slip no, Folio no,
           Belegnummer, Beleg Nr, Bon Nr, Ticket n°, Bonnummer, Numero documento, N° documento, N° document, N° de pièce, Documentnummer, Dokumentnummer, Statement number, 单号, 小票号]
       - labels: ['#', No, N°, Nr, Number, Nummer, Numéro, Número, Numero]
-        pattern: &lone_number '^([\w/.-]+\d[\w/-]*)(?:\t|$| / )'
+        pattern: &lone_number '^([\w/.-]+?\d[\w/-]*?)(?:\t|$| ?/ ?\d\d\.\d\d\.\d{4})'
         under: *titles
         outside: [buyer, seller, elsewhere]
         top: 16
@@ -109,9 +109,10 @@ fields:
           Date de facture, Date de la facture, Date facture, Date de facturation, Date d'émission, Émis le, Émise le, Facturé le, Factuurdatum, Datum factuur,
           Fecha de factura, Fecha factura, Fecha de emisión, Fecha emisión, Fecha emisión factura, Fecha de la factura, Fecha de expedición,
           Data fattura, Data emissione, Data di emissione, Data documento]
-      - labels: [Date, Dated, Date/time, Issued, Datum, En date du, Fecha, Data, 日期]
+      - labels: [Date, Date/time, Issued, Datum, Fecha, Data, 日期]
+      - labels: [Dated, En date du]
       - labels: [Nummer/Datum, Number/date]
-        pattern: ' / (.+)'
+        pattern: '/ ?(\d\d\..+)'
       - pattern: '(?i)(?:invoice|rechnung|gutschrift|facture|factuur|factura|fattura)\)?(?: \(\w+\))? (?:[#n]\S{0,6} ?)?\S*\d\S* (?:of|dated|vo[mn]|du|van|del?) (\d.{5,20})'
         unless: *refers
       - pattern: '(?:^|\s)(\d[\w/.-]{5,11}) (?:\(\w+\) )?\d\d? ?: ?\d\d' # a till's time stamp
@@ -171,6 +172,9 @@ fields:
         pick: last
       - labels: [Total paid, Total pagado, Total payé, Totale pagato, Amount paid, Amount, Due]
         look: right
+        pick: last
+      - labels: [Total HT, Montant HT]
+        above: [TVA non applicable]
         pick: last
       - labels: [Subtotal] # all that some tills print before the payment
         look: right

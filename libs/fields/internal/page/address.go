@@ -32,7 +32,7 @@ var (
 	wholeAddress = regexp.MustCompile(`^(\pL[^:\d,]{2,60}?(?:, (?:Inc|LLC|Ltd|S\.[AL])\.?)?)(?:,| ?[·•●|]| [–*/-]) ?(?:\d[^:]{4,40}?|[^:\d,·•●|–]{3,40}\d[^:]{0,8}?)(?:,| ?[·•●|]| [–*/-]) ?`)
 	reference    = regexp.MustCompile(`^[^\t]*(?:\d{6}|\t?:\s*\w*\d)`)
 	salutation   = regexp.MustCompile(`^(?i:an|aan|to|herrn?|frau|firma|monsieur|madame|messrs\.?) ?:?$`)
-	personal     = regexp.MustCompile(`^(?i:herrn?|frau|familie|z\. ?hd?|t\.a\.v|dhr|mevr|attn|attention|mrs?|ms|mme|monsieur|madame|sra?|sig)\b`)
+	personal     = regexp.MustCompile(`^(?i:herrn?|frau|familie|z\. ?hd?|t\.a\.v|dhr|mevr|attn|attention|mrs?|ms|mme|monsieur|madame|sra?|sig)\b|^M\. `)
 )
 
 // address is a name with the lines that say where its bearer is.

@@ -96,7 +96,7 @@ func (h *Hit) Closed() bool {
 	rest := h.cell.Text[h.end:]
 	rest = rest[:min(len(rest), passageLength)]
 	for {
-		rest = strings.TrimLeft(rest, " .)*")
+		rest = strings.TrimLeft(rest, " .)*°")
 		remark := Remark(rest)
 		if remark == 0 {
 			return rest == "" || rest[0] == ':' || rest[0] == ';'
@@ -114,7 +114,7 @@ func (h *Hit) IsChinese() bool {
 // Heads is true of a word with nothing after it in its cell but punctuation, remarks and a currency.
 func (h *Hit) Heads() bool {
 	rest := h.cell.Text[h.end:]
-	rest = strings.TrimLeft(rest[:min(len(rest), passageLength)], " .:)*#")
+	rest = strings.TrimLeft(rest[:min(len(rest), passageLength)], " .:)*#°")
 	rest = strings.Trim(rest[max(Remark(rest), Twin(rest)):], " :")
 	if rest == "" || len(rest) > len("euros") {
 		return rest == ""

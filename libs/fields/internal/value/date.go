@@ -105,6 +105,13 @@ func numericDate(c cursor) (Value, bool) {
 		v.Bare = true
 		return v, ok
 	}
+	// A form may have its 年, 月 and 日 in a picture, with only the numbers as text.
+	if ahead := c; len(first) == len("2024") && ahead.skip(" \t") != "" && IsDigit(ahead.peek()) {
+		month, _, day := ahead.digits(), ahead.skip(" \t"), ahead.digits()
+		v, ok := dateValue(ahead.at, dateReading(number(first), number(month), number(day), 0))
+		v.Bare = true
+		return v, ok && len(month+day) == len("0528")
+	}
 	mark, second := c.dateMark(), c.digits()
 	if mark == 0 || c.dateMark() != mark || len(second) > 2 {
 		return Value{}, false
