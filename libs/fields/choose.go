@@ -219,9 +219,16 @@ func costOf(terms, results []option, inexact bool) ([]int, bool) {
 		}
 	}
 	overrules := result.place > 0 && !likeliest.tentative() && len(likeliest.Readings) == 1 && result.rank != likeliest.rank
+	// A "Total" that the other terms are then added to was only the subtotal.
+	if terms[0].number == likeliest.number && !terms[1].tentative() && zeros == 0 && !inexact {
+		overrules = false
+	}
 	// One labelled term is enough where it leads exactly to the largest amount of all.
 	largest := !slices.ContainsFunc(results, func(o option) bool { return math.Abs(o.number) > math.Abs(result.number) })
-	if unlabelled > 2 || unlabelled == 2 && (!largest || inexact || zeros > 0) || unlabelled > 0 && displacing > 1 || overrules && (zeros > 0 || tentative > 0) || zeros > 0 && result.tentative() {
+	if unlabelled > 2 || unlabelled == 2 && (!largest || inexact || zeros > 0) {
+		return nil, false
+	}
+	if unlabelled > 0 && displacing > 1 || overrules && (zeros > 0 || tentative > 0) || zeros > 0 && result.tentative() {
 		return nil, false
 	}
 	cost := []int{result.place, unlabelled, 0, places}

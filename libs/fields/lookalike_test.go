@@ -38,6 +38,10 @@ func TestInvoiceLookalikes(t *testing.T) {
 		{"the seller's number beside a private buyer", private, "buyer_tax_id", ""},
 		{"the same, where OCR lost the captions", uncaptioned, "buyer_tax_id", ""},
 		{"the only number, which is the seller's", uncaptioned, "seller_tax_id", "91330106MA2B8C4D6E"},
+		{"a total before tax", "Total    £800.00\nVAT at 20%    £160.00\nAmount payable    £960.00", "total", "960.00"},
+		{"the accounts department", "Bill to\nAccounts Payable\nColfax Union", "buyer_name", "Colfax Union"},
+		{"a customer's code", "Order    Klant\n4471     SC0303", "buyer_name", ""},
+		{"the fare of a flight", "电子发票（航空运输电子客票行程单）\n票价        合计\n¥900.00     ¥950.00", "total", "950.00"},
 		{"the American dollar", "Wattle Pty Ltd\nTotal    $935.00", "currency", "AUD"},
 	})
 }

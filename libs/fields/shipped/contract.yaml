@@ -57,13 +57,13 @@ fields:
       - labels: &between [between, among, Parties] # a name, which is then given a short one
         look: after
         unless: &role '(?i)\b(?:party [AB]|the (?:buyer|seller|parties|company|client|customer|supplier))$|parties [a-z]+$'
-        pattern: '^[ :_]*(?:\(?[1aA][.)] ?)?(?:the )?([A-Z\d][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:(?:,| \(| an? [A-Z]| and its | of \d| with | having | whose | located | incorporated )[^;]{0,300}?)? ?(?:\((?:the |here|["“'']|[A-Z][a-z]+\))|,? hereinafter)'
+        pattern: '^[ :_]*(?:\(?[1aA][.)] ?)?(?:the )?([A-Z\d][^,(;:]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|P\.C|PLLC|S\.A|N\.A)\b\.?)?)(?:(?:,| \(| an? [A-Z]| and its | of \d| with | having | whose | located | incorporated )[^;]{0,300}?)? ?(?:\((?:the |here|["“'']|[A-Z][a-z]+\))|,? hereinafter)'
         top: 40
       - labels: [between] # two companies
         look: after
         pattern: '^[ :]*([A-Z\d][^(;:]{1,80}?\b(?i:Inc|LLC|Ltd|Limited|LLP|PLC|Corp|Corporation|GmbH)\b\.?),? (?:and|AND) '
         top: 40
-      - labels: [买方, 买受人, 需方, 采购人, 采购方, 委托方, 委托人, 发包人, 发包方, 出租方, 出租人, 用人单位, 出借人, 贷款人, 转让方,
+      - labels: [买方, 买受人, 需方, 采购人, 采购方, 委托方, 委托人, 发包人, 发包方, 出租方, 出租人, 用人单位, 出借人, 贷款人, 转让方, 定作人, 托运人,
           Buyer, The Buyer, Purchaser, Client, Customer, Landlord, Lessor, Employer, Lender, Licensor, Owner]
         look: right
         pattern: &name '^\pL[^\t:]+(?:\t|$)'
@@ -81,13 +81,13 @@ fields:
       - labels: *between
         look: after
         unless: *role
-        pattern: '^.{1,400}?(?:(?:["”'']\)[^"“]{0,200}?|\((?:the )?[A-Z][a-z]+\)[,;]?|hereinafter[^"“]{1,30}["“][^"”]+["”][,;]?)[ ,;](?:and|AND|And):? (?:\(?[2bB][.)] ?)?|\)[.;]? \([2B]\) )(?:the )?([A-Z\[_{][^,(;:\d]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|N\.A)\b\.?)?)(?:,| ?\(| an? [A-Z]| of \d| with | having | whose | located | incorporated )'
+        pattern: '^.{1,400}?(?:(?:["”'']\)[^"“]{0,200}?|\((?:the )?[A-Z][a-z]+\)[,;]?|hereinafter[^"“]{1,30}["“][^"”]+["”][,;]?)[ ,;](?:and|AND|And):? (?:\(?[2bB][.)] ?)?|\)[.;]? \([2B]\) )(?:the )?([A-Z\[_{][^,(;:\d]{1,80}?(?:, (?i:Inc|LLC|L\.L\.C|Ltd|LLP|L\.P|LP|P\.C|PLLC|S\.A|N\.A)\b\.?)?)(?:,| ?\(| an? [A-Z]| of \d| with | having | whose | located | incorporated )'
         top: 40
       - labels: [between]
         look: after
         pattern: '^[^(;]{1,200}? (?:and|AND) ([A-Z\d][^(;:]{1,80}?\b(?i:Inc|LLC|Ltd|Limited|LLP|PLC|Corp|Corporation|GmbH)\b\.?)'
         top: 40
-      - labels: [卖方, 出卖人, 供方, 供应商, 供货方, 受托方, 受托人, 承包人, 承包方, 承租方, 承租人, 劳动者, 借款人, 受让方,
+      - labels: [卖方, 出卖人, 供方, 供应商, 供货方, 受托方, 受托人, 承包人, 承包方, 承租方, 承租人, 劳动者, 借款人, 受让方, 设计人, 监理人, 承揽人, 承运人,
           Seller, The Seller, Supplier, Vendor, Service provider, Provider, Licensee, Consultant, Contractor, Tenant, Lessee, Employee, Borrower]
         look: right
         pattern: *name
@@ -96,7 +96,7 @@ fields:
   signing_date:
     type: date
     find:
-      - labels: [签订日期, 签订时间, 签署日期, 签署时间, 签约日期, 签约时间, 签字日期, 合同日期, 订立时间, 订立日期, 合同订立时间, 合同签订日期, 合同签订时间, Signing date, Date of signing, Date of signature,
+      - labels: [签订日期, 签订时间, 签署日期, 签署时间, 签约日期, 签约时间, 签字日期, 合同日期, 订立时间, 订立日期, 合同订立时间, 合同签订日期, 合同签订时间, 签订于, 签署于, Signing date, Date of signing, Date of signature,
           Date signed, Signed on, Execution date, Agreement date, Contract date, Date of agreement]
       - labels: [本合同, 本协议]
         look: after
@@ -124,7 +124,7 @@ fields:
     find:
       - labels: [开始日期, 起始日期, 生效日期, 合同生效日期, 开工日期, 计划开工日期, 起租日, 起租日期, Start date, Commencement date, Project start,
           Contract start date, Subscription start date, Lease start date, Service start date]
-      - labels: &term [有效期, 合同期, 协议期, 服务期, 租赁期, 租期, 履行期, 合作期, 委托期, 借款期, 固定期限, 期限, 工期, 服务时间, 起止日期, 起止时间]
+      - labels: &term [有效期, 合同期, 协议期, 服务期, 租赁期, 租期, 履行期, 合作期, 委托期, 借款期, 固定期限, 期限, 工期, 服务时间, 培训时间, 租赁时间, 施工时间, 合作时间, 起止日期, 起止时间]
         look: after
         unless: &other_period '(?i)试用|质保|保修|免租|付款|支付|交货|保密|担保|证有效|probation|trial|warrant|notice|option|insurance'
         pattern: '^[^。;]{0,30}?([\d〇零一二【][^。;至到年]{3,9}年[^。;至到]{3,20}?[日号]|\d{4}[./-]\d\d?[./-]\d\d?\b)[^。;]{0,6}?[起至到~—-]'
@@ -134,7 +134,7 @@ fields:
       - labels: &term_in_prose [term, period]
         look: after
         unless: *other_period
-        pattern: '^[^.;]{0,60}? from (\w.{5,24}?),? (?:to|through|until) '
+        pattern: '^(?:[^.;]{0,60}? from|:) (\w.{5,24}?),? (?:to|through|until) '
       - labels: [Commencement date, Start date, Effective date]
         look: after
         pattern: &defined '^["”]? (?:means|shall be|is) (\w.{5,26})'
@@ -174,7 +174,7 @@ fields:
       - labels: *term_in_prose
         look: after
         unless: *other_period
-        pattern: '^[^.;]{0,60}? from \w.{5,24}? (?:to|through|until) (\w.{5,26})'
+        pattern: '^(?:[^.;]{0,60}? from|:) \w.{5,24}? (?:to|through|until) (\w.{5,26})'
       - labels: [End date, Expiry date, Expiration date, Termination date, Maturity date]
         look: after
         pattern: *defined
@@ -198,10 +198,10 @@ fields:
       - labels: &price [
           合同总金额, 合同金额, 合同总价, 合同总价款, 合同价款, 合同总额, 合同价格, 签约合同价, 协议金额, 总金额, 总价款, 总价, 总费用, 费用总额, 借款金额,
           服务费总额, 租金总额, 货款总额, 报酬总额, 转让价款, 转让价格, 费用共计, 费用合计, 费用总计, 合同金额小写,
-          工程造价, 工程总造价, 合同造价, 成交价, 成交金额, 成交总价, 总租金, 总计为, 总额为, 总计人民币, 共计人民币,
+          工程造价, 工程总造价, 合同造价, 成交价, 成交金额, 成交总价, 总租金, 租金合计, 价款合计, 收费总额, 总计为, 总额为, 总计人民币, 共计人民币,
           Contract amount, Contract price, Contract value, Contract sum, Total contract price, Total contract value, Total contract amount,
           Total price, Total fee, Total fees, Total amount, Total value, Total compensation, Total consideration, Purchase price,
-          Total sum, Total cost, Fixed fee, Flat fee, Fixed price, Lump sum, Amount not to exceed, Principal sum, Principal amount, Loan amount]
+          Pay a total of, Total sum, Total cost, Fixed fee, Flat fee, Fixed price, Lump sum, Amount not to exceed, Principal sum, Principal amount, Loan amount]
         look: after
         unless: &other_sum '(?i)违约|押金|保证金|赔偿|\(万元\)|\d%,? ?即|liabilit|original|penalt|insurance|coverage|deposit|["”]\)|[^\d,.]0(?:\.0+)?$'
         pattern: '^(?:[^。;.\d的]{0,24}?)((?:人民币|[¥$€£]|USD|EUR|GBP|RMB|CNY)[ :_(【]*(?:[大小]写[ ):_【]*)?[¥$]? ?[\d壹贰叁肆伍陆柒捌玖拾一二两三四五六七八九十][^。;]*|[\d壹贰叁肆伍陆柒捌玖拾][\d,. _零壹贰叁肆伍陆柒捌玖拾佰仟万亿]*(?:美|欧)?[元圆][^。;]*)'

@@ -10,7 +10,7 @@ sections:
     Acheteur, Facturé à, Adresse de facturation, Facturer à, Adressé à, À l'attention de, Destinataire,
     Klant, Klantgegevens, Factuuradres, Factuur aan, Afnemer, Debiteur,
     Cliente, Facturar a, Comprador, Destinatario, Cessionario, Committente, Spett.le, Spettabile, Intestatario, Intestato a, Fatturare a,
-    Invoice for, Billing to, Payer, Purchaser, Rechnung an, Auftraggeber, Empfänger, Client facturé, Coordonnées client, Factureren aan, Facturado a, Receptor,
+    Invoice for, Prepared for, Billing to, Payer, Purchaser, Rechnung an, Auftraggeber, Empfänger, Client facturé, Coordonnées client, Factureren aan, Facturado a, Receptor,
     Datos del cliente, Datos de facturación, Titular, Titular del contrato, Dati cliente, Dati del cliente, Indirizzo di fatturazione]
   seller: &seller [
     销售方, 销售方信息, 销方, 销货单位, 销货方, 收款方, 收款单位, 卖方, 销售方名称,
@@ -104,19 +104,19 @@ fields:
           开票日期, 填开日期, 发票日期, Invoice date, Inv date, Date of invoice, Issue date, Date of issue, Date issued, Issued on, Issued at, Bill date,
           Billing date, Receipt date, Document date, Statement date, Credit date, Credit note date, Tax date, Tax point, Tax point date, Invoiced on, Invoiced, Invoice issued,
           Invoice issue date, Date invoiced, Billed on, Date billed, Issuance date, Rg-Datum, Rech-Datum, Rechnung vom, Datum der Rechnung, Notadatum, Documentdatum,
-          Date du document, Date de la pièce, Date d'édition, Fecha documento, Data della fattura,
+          Date du document, Date de la pièce, Date d'édition, Fecha documento, Data della fattura, Emessa il, Emitida el, Ausgestellt am, Invoice/payment date,
           Rechnungsdatum, Re-Datum, Ausstellungsdatum, Belegdatum, Gutschriftsdatum,
           Date de facture, Date de la facture, Date facture, Date de facturation, Date d'émission, Émis le, Émise le, Facturé le, Factuurdatum, Datum factuur,
           Fecha de factura, Fecha factura, Fecha de emisión, Fecha emisión, Fecha emisión factura, Fecha de la factura, Fecha de expedición,
           Data fattura, Data emissione, Data di emissione, Data documento]
       - labels: [Date, Date/time, Issued, Datum, Fecha, Data, 日期]
-      - labels: [Dated, En date du]
+      - labels: [Dated, En date du, Created, Created on]
       - labels: [Nummer/Datum, Number/date]
         pattern: '/ ?(\d\d\..+)'
       - pattern: '(?i)(?:invoice|rechnung|gutschrift|facture|factuur|factura|fattura)\)?(?: \(\w+\))? (?:[#n]\S{0,6} ?)?\S*\d\S* (?:of|dated|vo[mn]|du|van|del?) (\d.{5,20})'
         unless: *refers
       - pattern: '(?:^|\s)(\d[\w/.-]{5,11}) (?:\(\w+\) )?\d\d? ?: ?\d\d' # a till's time stamp
-      - pattern: '^(?:\p{Lu}[\pL .()-]{2,30}, (?:den |le |a |l[iì] |am )?)?(\d{1,2}\S{0,2}[ ./-][\pL\d ./-]{4,20}\d\d|\p{Lu}\pL{2,8}\.? \d\d?, \d{4})$' # a letter's date line
+      - pattern: '^(?:\p{Lu}\pL+(?:[ -](?:\p{Lu}\pL*\.?|am|an der|sur|en|de|la)){0,3}, (?:den |le |a |l[iì] |am )?)?(\d{1,2}\S{0,2}[ ./-][\pL\d ./-]{4,20}\d\d|\p{Lu}\pL{2,8}\.? \d\d?, \d{4})$' # a letter's date line
         unless: '\d{4}.+\d{4}'
         top: 16
         pick: only
@@ -147,7 +147,7 @@ fields:
           Total this invoice, Total invoice, Credit total, Total credit, Order total, Gutschriftsbetrag, Gesamtbetrag brutto, Rechnungsbetrag brutto, Rechnungstotal,
           Rechnungsendbetrag, Endsumme, Gesamtrechnungsbetrag, Total gross, Total gross price, Total gross amount, Total général, Eindtotaal, Totale generale,
           Rechnungsbetrag, Gesamtbetrag, Bruttosumme, Bruttobetrag, Gesamtsumme, Endbetrag, Summe brutto, Rechnungssumme, Rechnungssumme brutto, Gesamt brutto,
-          Total TTC, Montant total TTC, Montant TTC, Total de la facture TTC, Total facture TTC, Factuurbedrag, Factuurtotaal, Totaalbedrag, Totaalbedrag incl BTW, Total factura, Total importe factura, Importe total,
+          Total TTC, Montant total TTC, Montant TTC, Total de la facture TTC, Total facture TTC, Montant de la facture, Factuur totaal, Factuurbedrag, Factuurtotaal, Totaalbedrag, Totaalbedrag incl BTW, Total factura, Total importe factura, Importe total,
           Totale fattura, Totale documento]
         pick: last
       - labels: [
@@ -164,12 +164,17 @@ fields:
           Amount to pay, Total now due, Zu zahlender Betrag, Zahlungsbetrag, Net à payer TTC, Total à régler, Montant à régler, Montant dû, Te betalen bedrag,
           Importe a pagar, Totale a pagare, Importo da pagare, Totale dovuto, Amount to be paid,
           Zahlbetrag, Zu zahlen, Net à payer, Total à payer, Montant à payer, Somme à payer, À payer, Te betalen, Totaal te betalen, Te voldoen,
-          Total a pagar, Totale da pagare, Netto a pagare, 应付金额, 应收金额, 实付金额, 应付, 应收, 票价]
+          Total a pagar, Totale da pagare, Netto a pagare, 应付金额, 应收金额, 实付金额, 应付, 应收]
         pick: last
         without: [Payments/Credits, Less deposit, Less payments, Deposit paid, Deposit received, Previous balance, Abzgl Anzahlung, Acompte versé, Aanbetaling]
       - labels: [Net total, Net amt, 合计, 金额合计]
         look: right
         pick: last
+      - labels: [合计]
+        look: below
+        under: &tickets [电子客票号, 航空运输电子客票行程单]
+      - labels: [票价]
+        look: right
       - labels: [Total paid, Total pagado, Total payé, Totale pagato, Amount paid, Amount, Due]
         look: right
         pick: last
@@ -199,7 +204,7 @@ fields:
           Total excl, Total excluding, Total excl VAT, Total ex VAT, Total excluding VAT, Total excl tax, Total excluding tax, Total before tax,
           Total without tax, Total excl GST, Total excluding GST, Total sales excluding GST, Total exclude GST, Total net, Total net amount,
           Total before VAT, Total ex GST, Total ex tax, Subtotal excl VAT, Subtotal ex VAT, Taxable value, Total net price, Net value, Total without VAT, Total exclusive of VAT,
-          Gesamt ohne Steuer, Gesamt ohne USt, Summe ohne USt, Zwischensumme netto, Nettogesamtbetrag, Totaal netto, Totaal zonder BTW, Total neto, Totale netto, 不含税价,
+          Gesamt ohne Steuer, Gesamt ohne USt, Summe ohne USt, Zwischensumme netto, Nettogesamtbetrag, Totaal netto, Totaal zonder BTW, Total neto, Totale netto, Totale IVA esclusa, Base imp, 不含税价,
           Amount excl VAT, Amount excl GST, Amount excl tax, Amount excluding VAT, Untaxed amount, Net amount, Taxable amount, 合计金额, 不含税金额,
           Nettobetrag, Nettosumme, Summe netto, Rechnungssumme netto, Nettowert, Gesamt netto, Gesamtbetrag netto, Rechnungsbetrag netto, Netto, Rechnungssumme ohne USt,
           Gesamt ohne MwSt, Total ohne MwSt, Summe ohne MwSt, Total exkl MwSt, Summe exkl MwSt, Gesamtsumme netto, Gesamtkosten netto, Total netto,
@@ -340,7 +345,7 @@ fields:
           GST reg no, GST registration no, GST/HST no, GST number, VAT reg, VAT registration, VAT reg number, EU VAT, GB VAT, Our VAT ID, Our VAT no,
           US EIN, FEIN, Fed ID, Federal ID, Federal tax ID, Federal tax ID no, Tax ID no, Tax ID number, Tax ID, Tax number, Tax no, TIN, EIN, ABN,
           USt-IdNr, USt-ID, USt-Ident-Nr, Unsere USt-IdNr, Unsere USt-ID, USt-Identifikationsnummer, Umsatzsteuer-Ident-Nr, Umsatzsteuer-ID-Nr, Umsatzsteuernummer, USt-Nr,
-          Identifiant TVA, N° d'identification TVA, P.I., Partita IVA n°, DNI/NIF, CIF/NIF, VAT identification number, Tax registration number, TRN, UID, UID-Nummer, UID-Nr, Umsatzsteuer-ID, Umsatzsteuer-Identifikationsnummer, MwSt-Nr,
+          Identifiant TVA, N° d'identification TVA, P.I., Partita IVA n°, DNI, DNI/NIF, CIF/NIF, VAT identification number, Tax registration number, TRN, UID, UID-Nummer, UID-Nr, Umsatzsteuer-ID, Umsatzsteuer-Identifikationsnummer, MwSt-Nr,
           TVA, N° TVA, No TVA, N° de TVA, Numéro de TVA, TVA intracommunautaire, N° TVA intracommunautaire, N° de TVA intracommunautaire, TVA intra, TVA intracom,
           N° intracommunautaire, N° TVA intra, Numéro de TVA intracommunautaire, Numéro TVA,
           BTW, BTW-nummer, BTW-nr, BTW-id, BTW-identificatienummer, NIF, CIF, NIF/CIF, Partita IVA, P. IVA, CF e P. IVA, Identificativo fiscale ai fini IVA]
@@ -362,7 +367,7 @@ fields:
     type: text
     data: [BuyerTradeParty/Name, AccountingCustomerParty/Party/PartyLegalEntity/RegistrationName, AccountingCustomerParty/Party/PartyName/Name, BuyerName, CustomData/购买方名称]
     find:
-      - labels: [购买方名称, 购方名称, 购货单位名称, 发票抬头, 客户名称, Buyer name, Customer name, Client name]
+      - labels: [购买方名称, 购方名称, 购货单位名称, 发票抬头, 客户名称, Buyer name, Customer name, Client name, Guest name]
       - labels: *name
         look: right
         section: buyer
@@ -374,6 +379,7 @@ fields:
         side: left
       - labels: *buyer
         look: [below, right]
+        unless: '\pL\d{3,}$' # a customer's code
         pattern: *name_line
       - name_of: recipient
       - labels: [To, An, Aan]
@@ -412,7 +418,7 @@ fields:
         look: right
         pattern: *vat_id
         section: [buyer, recipient]
-      - labels: *chinese_id_labels # a railway ticket names no seller
+      - labels: *chinese_id_labels # a ticket has no number of the seller's
         look: right
         pattern: *chinese_id
-        under: [电子客票号]
+        under: *tickets

@@ -25,12 +25,12 @@ const (
 const addressLines = 7
 
 var (
-	postcode = regexp.MustCompile(`(?:^|[,·•●|–-] ?)(?:[A-Z]{1,2}[- ])?(?:\d{4,5}|\d{4} ?[A-Z]{2}|\d{3} \d\d|\d{4}-\d{3}) ?\p{Lu}\pL|` + // mainland Europe
+	postcode = regexp.MustCompile(`(?:^|[,·•●|–*/-] ?)(?:[A-Z]{1,2}[- ])?(?:\d{4,5}|\d{4} ?[A-Z]{2}|\d{3} \d\d|\d{4}-\d{3}) ?\p{Lu}\pL|` + // mainland Europe
 		`\pL,? [A-Z]{2},? \d{5}\b|, \pL[\pL ]+ \d{5}$|\b(?:NSW|VIC|QLD|TAS|[SW]A) \d{4}\b|` + // United States, Australia
 		`\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b`) // Britain, Canada
 	// wholeAddress is a name, a street with its number, and more, on one line.
 	wholeAddress = regexp.MustCompile(`^(\pL[^:\d,]{2,60}?(?:, (?:Inc|LLC|Ltd|S\.[AL])\.?)?)(?:,| ?[·•●|]| [–*/-]) ?(?:\d[^:]{4,40}?|[^:\d,·•●|–]{3,40}\d[^:]{0,8}?)(?:,| ?[·•●|]| [–*/-]) ?`)
-	reference    = regexp.MustCompile(`^[^\t]*(?:\d{6}|\t?:\s*\w*\d)`)
+	reference    = regexp.MustCompile(`^[^\t]*(?:\d{6}|\t?:\s*\w*\d)|^(?i:(?:attn:? )?accounts payable|buchhaltung|comptabilité|crediteuren)`)
 	salutation   = regexp.MustCompile(`^(?i:an|aan|to|herrn?|frau|firma|monsieur|madame|messrs\.?) ?:?$`)
 	personal     = regexp.MustCompile(`^(?i:herrn?|frau|familie|z\. ?hd?|t\.a\.v|dhr|mevr|attn|attention|mrs?|ms|mme|monsieur|madame|sra?|sig)\b|^M\. `)
 )
@@ -65,7 +65,7 @@ func (p *Page) NameOf(party *Word, captions Words) *Passage {
 	return nil
 }
 
-// IsReference is true of a row that gives a number, with a known label or any other.
+// IsReference is true of a row that gives a number, with a known label or any other, or names the accounts department.
 func (p *Page) IsReference(row *Passage) bool {
 	if hits := row.parts[0].cell.hits; row.Text == "" && len(hits) > 0 {
 		row = p.Right(&hits[0])
@@ -181,7 +181,7 @@ func (p *Page) readBlock(a *address, town *Cell) bool {
 		}
 	}
 	// Two lines may as well be the head of a column and an article with its number.
-	if name == nil || lines == addressLines || lines == 2 && !strings.Contains(town.Text, ",") {
+	if name == nil || lines == addressLines || lines == 2 && value.IsDigit(rune(town.Text[0])) && !strings.Contains(town.Text, ",") {
 		return false
 	}
 	a.personal = a.personal || c != nil && nameInLine(c) > 0 && c.lineHeight() < 0.9*name.lineHeight()
