@@ -11,7 +11,10 @@ import (
 )
 
 // Sender and Recipient stand in for the captions that the addresses of a letter go without.
-var Sender, Recipient = &Word{}, &Word{}
+var (
+	Sender    = &Word{}
+	Recipient = &Word{}
+)
 
 // How far down a page its parts reach, as a share of its height.
 const (
