@@ -46,6 +46,18 @@ func labels(t *testing.T, ground uint8) *image.Gray {
 	return sheet
 }
 
+// corner is a scanned sheet that is blank but for its top left.
+func corner(t *testing.T, width, height int) *image.Gray {
+	t.Helper()
+	sheet := picturetest.Scan(t, 1200, 1600)
+	for i := range sheet.Pix {
+		if i%1200 > width || i/1200 > height {
+			sheet.Pix[i] = 255
+		}
+	}
+	return sheet
+}
+
 func outlines(t *testing.T, lines int) string {
 	t.Helper()
 	path := picturetest.Outlines(t, 11, func(operator byte, points []string) string {
@@ -66,6 +78,7 @@ func TestRouting(t *testing.T) {
 			return column("M", 72, prose...)
 		}
 	}
+	longStamp := "BT/R 6 Tf 8 TL 30 50 Td" + strings.Repeat("("+picturetest.Sentence+")'", 4) + " ET\n"
 	layer := "BT/R 10 Tf 20 TL 30 750 Td" + strings.Repeat("("+picturetest.Sentence+")'", 35) + " ET\n"
 	for name, c := range map[string]struct {
 		content func(*builder) string
@@ -75,6 +88,7 @@ func TestRouting(t *testing.T) {
 		"a blank page with a frame":   {func(*builder) string { return "1 g 0 0 600 800 re f 20 20 560 760 re S" }, false},
 		"text with a logo":            {func(b *builder) string { return header + b.picture(scan, "60 0 0 80 500 700") }, false},
 		"a caption on a photograph":   {func(b *builder) string { return b.picture(photograph(), wholePage) + header }, false},
+		"a letter on headed paper":    {func(b *builder) string { return b.picture(corner(t, 400, 150), wholePage) + column("R", 72, prose...) }, false},
 		"a diagram under a header":    {func(b *builder) string { return header + b.picture(labels(t, 200), "450 0 0 350 72 300") }, false},
 		"a scan with a good layer":    {func(b *builder) string { return b.picture(scan, wholePage) + "3 Tr " + layer }, false},
 		"a scan drawn over its layer": {func(b *builder) string { return layer + b.picture(scan, wholePage) }, false},
@@ -89,8 +103,14 @@ func TestRouting(t *testing.T) {
 			return column("R", 72, "XK7B-2Q9Z-WVJM", "9f86d081884c7d659a2feaa0c55ad015", "QXZ KJW VBN PFG", "aGVsbG8gd29ybGQgZm9vYmFyIGJhego=")
 		}, false},
 
-		"a scan":                      {func(b *builder) string { return b.picture(scan, wholePage) }, true},
-		"a scan under a stamp":        {func(b *builder) string { return b.picture(scan, wholePage) + header }, true},
+		"a scan":               {func(b *builder) string { return b.picture(scan, wholePage) }, true},
+		"a scan under a stamp": {func(b *builder) string { return b.picture(scan, wholePage) + header }, true},
+		"a word under a page number": {func(b *builder) string {
+			return b.picture(corner(t, 110, 150), wholePage) + show("R", 300, 30, "7")
+		}, true},
+		"a line under a long stamp": {func(b *builder) string {
+			return b.picture(corner(t, 400, 150), wholePage) + header + longStamp
+		}, true},
 		"a sideways scan, stamped":    {func(b *builder) string { return b.picture(scan, "0 600 -600 0 600 0") + header }, true},
 		"a small form under a header": {func(b *builder) string { return header + b.picture(labels(t, 255), "450 0 0 350 72 300") }, true},
 		"a scan with a hidden stamp":  {func(b *builder) string { return b.picture(scan, wholePage) + "3 Tr " + header }, true},

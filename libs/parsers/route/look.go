@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/docmesh/docmesh/libs/layout"
+	"github.com/docmesh/docmesh/libs/ocr/raster"
 )
 
 // sighting measures the print that shows in a drawing, in ems.
@@ -15,7 +16,7 @@ type sighting struct {
 	// inSentences is the unknown print that stands in long lines, and area is what all of it covers.
 	inSentences, area float32
 	// shades counts a sample of the pixels by their shade.
-	shades [256]int
+	shades raster.Histogram
 }
 
 func (found *sighting) hasSentences() bool { return found.inSentences >= max(50, found.unknown/2) }
@@ -28,6 +29,12 @@ func (found *sighting) isDiagram() bool {
 		total += count
 	}
 	return 3*slices.Max(found.shades[darkest:lightest]) > total
+}
+
+// isPaper reports whether nearly all of the drawing is light.
+func (found *sighting) isPaper() bool {
+	const light = 180
+	return found.shades.Quantile(0.1) >= light
 }
 
 func look(page Painter, area layout.Rect, longestSide float32) (*sighting, error) {

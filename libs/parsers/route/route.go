@@ -5,6 +5,7 @@ package route
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/docmesh/docmesh/libs/layout"
 	"github.com/docmesh/docmesh/libs/parsers/picture"
@@ -123,7 +124,18 @@ func (s *Survey) NeedsOCR(page Painter) (bool, error) {
 		return err == nil && 2*found.known <= found.unknown && found.hasSentences(), err
 	}
 	found, err := look(page, area, max(s.Width, s.Height))
-	return err == nil && s.isText(found), err
+	return err == nil && (s.isText(found) || s.isStampedSheet(found, page)), err
+}
+
+// isStampedSheet reports whether the page is a picture of a sheet of paper, with a layer only in its margins.
+// Like a scan with no layer, it goes to OCR however little is on it.
+func (s *Survey) isStampedSheet(found *sighting, page Painter) bool {
+	const wholeSheet, margin = 0.8, 0.1
+	if s.largest < wholeSheet || found.known > 0 || !found.isPaper() {
+		return false
+	}
+	body := layout.Rect{Left: margin * s.Width, Top: margin * s.Height, Right: (1 - margin) * s.Width, Bottom: (1 - margin) * s.Height}
+	return !slices.ContainsFunc(page.Glyphs(), func(glyph layout.Glyph) bool { return glyph.Box.Intersect(body).Area() > 0 })
 }
 
 // isText judges what was found. The less the layer says, the less it takes.
