@@ -67,9 +67,9 @@ func TestBrokenLinesAreMended(t *testing.T) {
 	for _, left := range []int{80, 200, 215, 230, 245, 400, 600} {
 		glyphs = append(glyphs, image.Rect(left, 4, left+10, 16))
 	}
-	nextCell, nextRow := region(500, 0, 590), region(100, 18, 200)
+	nextCell, nextRow, tightCell := region(500, 0, 590), region(100, 18, 200), region(192, 18, 260)
 
-	mended := join(extend([]raster.Region{region(100, 0, 200), region(260, 0, 410), nextCell, nextRow}, glyphs, 0))
+	mended := join(extend([]raster.Region{region(100, 0, 200), region(260, 0, 410), nextCell, nextRow, tightCell}, glyphs, 0))
 
-	assert.Equal(t, []raster.Region{region(76, 0, 410), region(500, 0, 614), nextRow}, mended)
+	assert.Equal(t, []raster.Region{region(76, 0, 410), region(500, 0, 614), nextRow, tightCell}, mended)
 }

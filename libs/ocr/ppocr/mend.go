@@ -14,9 +14,12 @@ const (
 	// A glyph of at least leastLetter that is within nextWord of a line's end belongs to the line.
 	leastLetter = 0.3
 	nextWord    = 0.9
-	// Pieces of one line overlap by more than their margins do, and differ in height by less than unlike.
-	margins = 0.2
-	unlike  = 1.5
+	// endMargin is left beyond it.
+	endMargin = 0.2
+	// The pieces of a line differ in height by less than unlike, and share leastOverlap.
+	// The margins of a tight table's cells share less.
+	unlike       = 1.5
+	leastOverlap = 0.6
 )
 
 // extend lengthens each region over the glyphs that go on from its ends and lie in no other.
@@ -51,12 +54,12 @@ func extended(r raster.Region, glyphs []raster.Region) raster.Region {
 	from, to := 0.0, r.Width
 	for _, glyph := range row {
 		if glyph.to > to && glyph.from < to+nextWord*r.Height {
-			to = glyph.to + margins*r.Height
+			to = glyph.to + endMargin*r.Height
 		}
 	}
 	for _, glyph := range slices.Backward(row) {
 		if glyph.from < from && glyph.to > from-nextWord*r.Height {
-			from = glyph.from - margins*r.Height
+			from = glyph.from - endMargin*r.Height
 		}
 	}
 	return r.Slice(from, to)
@@ -88,7 +91,7 @@ func joined(long, short raster.Region) (both raster.Region, ok bool) {
 	}
 	from, to := long.Locate(short.At(-short.Width/2, 0)), long.Locate(short.At(short.Width/2, 0))
 	overlap := min(long.Width/2-from.X, to.X+long.Width/2)
-	if overlap < margins*high || max(math.Abs(from.Y), math.Abs(to.Y)) > high/2-low/4 {
+	if overlap < leastOverlap*high || max(math.Abs(from.Y), math.Abs(to.Y)) > high/2-low/4 {
 		return both, false
 	}
 	both = long.Slice(min(from.X+long.Width/2, 0), max(to.X+long.Width/2, long.Width))
