@@ -68,6 +68,10 @@ func TestBodies(t *testing.T) {
 		"a signed message":       {multipart("signed", text+"Pay", "Content-Type: application/pkcs7-signature\n\nxx"), "Pay"},
 		"flowed lines":           {"Content-Type: text/plain; format=flowed\n\nPay \r\nnow\r\n> as \r\n> agreed \r\n From Ann \r\n-- \r\nBob", "Pay now\n> as agreed \nFrom Ann \n-- \nBob"},
 		"flowed Chinese":         {"Content-Type: text/plain; format=Flowed; DelSp=Yes\n\n合同金 \n额 is  \ndue", "合同金额 is due"},
+		"UTF-7":                  {"Content-Type: text/plain; charset=UTF-7\n\n+VAhUDA- 1 +- 1 +AD0 +AKM-2", "合同 1 + 1 = £2"},
+		"a false claim of UTF-7": {"Content-Type: text/plain; charset=utf-7\n\n合同 +A", "合同 +A"},
+		"HZ":                     {"Content-Type: text/plain; charset=hz-gb-2312\n\n~{:OM,~}", "合同"},
+		"words like uuencode's":  {"\nbegin 100 days on\nand then\nend", "begin 100 days on\nand then\nend"},
 		"a broken content type":  {"Content-Type: ;;=\n\nPay", "Pay"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -111,6 +115,28 @@ func TestABodyInAnUnknownEncodingIsListed(t *testing.T) {
 	assert.Equal(t, strings.TrimSpace(from), doc.Text())
 	require.Len(t, doc.Members, 1)
 	assert.Equal(t, fault.Unsupported, doc.Members[0].Error.Code)
+}
+
+func TestExchangeSubjectInUTF7(t *testing.T) {
+	assert.Equal(t, "合同", parse(t, headers+"Subject: =?unicode-1-1-utf-7?Q?+VAhUDA-?=\n\nHello").Metadata.Title)
+}
+
+func TestSevenBitFormsThatAreNotReadAreListed(t *testing.T) {
+	const file = "begin 644 the bill.txt\r\n#0V%T\r\n`\r\nend\r\n"
+	for name, test := range map[string]struct{ body, member string }{
+		"a uuencoded file in the body": {"\nPay\r\n" + file, "the bill.txt"},
+		"a uuencoded part":             {multipart("mixed", "\nPay", "Content-Type: text/plain; name=a.txt\nContent-Transfer-Encoding: x-uuencode\n\n"+file), "a.txt"},
+		"broken UTF-7":                 {multipart("mixed", "\nPay", "Content-Type: text/plain; charset=utf-7\n\n+VAhU-"), "body"},
+		"ISO-2022-KR":                  {multipart("mixed", "\nPay", "Content-Type: text/plain; charset=iso-2022-kr\n\n\x1b$)C\x0e0h>`\x0f"), "body"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			doc := parse(t, headers+test.body)
+			assert.Equal(t, from+"Pay", doc.Text())
+			require.Len(t, doc.Members, 1)
+			assert.Equal(t, test.member, doc.Members[0].Path)
+			assert.Equal(t, fault.Unsupported, doc.Members[0].Error.Code)
+		})
+	}
 }
 
 func TestMailbox(t *testing.T) {

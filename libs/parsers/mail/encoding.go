@@ -30,6 +30,8 @@ func decodeContent(part *enmime.Part) {
 			decoded = append(decoded, line...)
 		}
 		part.Content = decoded
+	case "uuencode", "x-uuencode", "uue", "x-uue":
+		part.ContentType = typeUuencoded
 	}
 	if err != nil {
 		part.ContentType = typeDamaged
@@ -76,7 +78,7 @@ func decodeHeader(raw, declared string) string {
 		}
 		return strings.Join(merged, " ")
 	})
-	return enmime.DecodeRFC2047(joined)
+	return enmime.DecodeRFC2047(strings.ReplaceAll(joined, "=?"+exchangeUTF7+"?", "=?utf-7?"))
 }
 
 // wordBytes undoes the B or Q encoding of a word, and leaves its bytes in their charset.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/fault"
-	"github.com/docmesh/docmesh/libs/parsers/charset"
 	"github.com/docmesh/docmesh/libs/parsers/flow"
 	"github.com/docmesh/docmesh/libs/parsers/format"
 	"github.com/docmesh/docmesh/libs/parsers/markup"
@@ -22,9 +21,10 @@ import (
 const (
 	typeText = "text/plain"
 	typeHTML = "text/html"
-	// These two stand for parts that have no content to give.
+	// These stand for parts that have no content to give.
 	typeOLEObject = "application/x-docmesh-ole-object"
 	typeDamaged   = "application/x-docmesh-damaged"
+	typeUuencoded = "application/x-docmesh-uuencoded"
 )
 
 var (
@@ -198,13 +198,15 @@ func (m *message) addBody(body *enmime.Part) {
 	if declared == "" && body.ContentType == typeHTML {
 		declared = markup.Declared(string(body.Content))
 	}
-	text, err := charset.Decode(body.Content, declared)
+	text, err := decodeBody(body.Content, declared)
 	if err != nil {
 		m.undecoded = err
 		return
 	}
-	if body.ContentType != typeHTML && strings.EqualFold(parameters["format"], "flowed") {
-		text = unwrap(text, strings.EqualFold(parameters["delsp"], "yes"))
+	if body.ContentType != typeHTML {
+		if text = m.withoutUuencoded(text); strings.EqualFold(parameters["format"], "flowed") {
+			text = unwrap(text, strings.EqualFold(parameters["delsp"], "yes"))
+		}
 	}
 	body.Content, m.bodies = []byte(text), append(m.bodies, body)
 }
@@ -220,6 +222,8 @@ func contentOf(part *enmime.Part) format.Opener {
 	switch part.ContentType {
 	case typeDamaged:
 		return failing(errDamaged)
+	case typeUuencoded:
+		return failing(errUuencoded)
 	case typeOLEObject:
 		return failing(fault.New(fault.Unsupported, "the attachment is an embedded OLE object; attach it as a file"))
 	}
