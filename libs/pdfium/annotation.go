@@ -23,7 +23,7 @@ func (p *Page) Annotations() []Annotation {
 	const (
 		freeText, stamp, file, widget, watermark = 3, 13, 17, 20, 24
 		hidden, noView                           = 2, 32
-		button, checkBox, radio, signature       = 1, 2, 3, 7
+		button, checkBox, radio, list, signature = 1, 2, 3, 5, 7
 		password                                 = 1 << 13
 	)
 	lock.Lock()
@@ -36,22 +36,36 @@ func (p *Page) Annotations() []Annotation {
 			continue
 		}
 		annotation := Annotation{Box: rect(c.box), index: index}
+		text := func(what C.int) string { return doc.text(page, what, index, nil) }
+		// Merging PDFs often leaves their fields outside any form, where they have no type.
+		isStray := c.subtype == widget && c.field_type < 0
 		switch {
 		case c.subtype == file:
 			annotation.File = new(doc.attachment(page, index))
 		case c.subtype == stamp, c.subtype == watermark, c.field_type == signature, c.field_type == button:
 			annotation.Stamp = true
-		case c.field_type == checkBox, c.field_type == radio:
-			state := doc.text(page, C.DM_ANNOTATION_TEXT, index, nil)
+		case c.field_type == checkBox, c.field_type == radio, isStray && text(C.DM_ANNOTATION_STATE) != "":
+			// Buttons of one group share a value; each has a state of its own.
+			state := text(C.DM_ANNOTATION_STATE)
 			annotation.Ticked = state != "" && state != "Off"
-		case c.subtype == freeText, c.subtype == widget && (c.field_flags < 0 || c.field_flags&password == 0):
-			annotation.Text = doc.text(page, C.DM_ANNOTATION_TEXT, index, nil)
+		case c.subtype == freeText, isStray, c.subtype == widget && c.field_flags&password == 0:
+			// The value comes first, since programs that fill forms may leave the appearance as it was.
+			if annotation.Text = text(C.DM_ANNOTATION_TEXT); annotation.Text == "" && c.field_type != list {
+				annotation.Text = text(C.DM_APPEARANCE_TEXT)
+			}
 		default:
 			continue
 		}
 		found = append(found, annotation)
 	}
 	return found
+}
+
+// Wording is the text that a stamp draws with fonts. Ask after Render, since PDFium forgets how the stamp was turned.
+func (p *Page) Wording(stamp Annotation) string {
+	lock.Lock()
+	defer lock.Unlock()
+	return p.doc.text(p.doc.page, C.DM_APPEARANCE_TEXT, stamp.index, nil)
 }
 
 // Hide leaves an annotation out of what Render draws, for as long as the document is open.

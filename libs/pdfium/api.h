@@ -23,8 +23,8 @@ enum { OBJECT_TEXT = 1, OBJECT_PATH, OBJECT_IMAGE, OBJECT_SHADING, OBJECT_FORM }
 enum { TEXT_FILL_STROKE = 2, TEXT_INVISIBLE = 3 };
 enum { SEGMENT_LINE, SEGMENT_CURVE, SEGMENT_MOVE };
 enum { ANNOT_WIDGET = 20, ANNOT_FLAG_HIDDEN = 2 };
-enum { FIELD_CHECK_BOX = 2, FIELD_RADIO, FIELD_COMBO, FIELD_LIST };
-enum { BITMAP_GREY = 1, BITMAP_BGR, BITMAP_BGRX };
+enum { FIELD_COMBO = 4, FIELD_LIST };
+enum { BITMAP_GREY = 1, BITMAP_BGR, BITMAP_BGRX, BITMAP_BGRA };
 enum { RENDER_ANNOTATIONS = 1, RENDER_RGB_ORDER = 0x10 };
 enum { SPACE_UNKNOWN, SPACE_DEVICE_GREY, SPACE_CAL_GREY = 4, SPACE_ICC = 7 };
 
@@ -91,6 +91,13 @@ enum { SPACE_UNKNOWN, SPACE_DEVICE_GREY, SPACE_CAL_GREY = 4, SPACE_ICC = 7 };
 	F(int, FPDFAnnot_GetRect, H, FS_RECTF *) \
 	F(UL, FPDFAnnot_GetStringValue, H, const char *, void *, UL) \
 	F(H, FPDFAnnot_GetFileAttachment, H) \
+	F(int, FPDFAnnot_HasKey, H, const char *) \
+	F(int, FPDFAnnot_GetObjectCount, H) \
+	F(H, FPDFAnnot_GetObject, H, int) \
+	F(H, FPDF_CreateNewDocument, void) \
+	F(H, FPDFPage_New, H, int, double, double) \
+	F(void, FPDFPage_InsertObject, H, H) \
+	F(int, FPDFPage_RemoveObject, H, H) \
 	F(int, FPDFAnnot_GetFormFieldType, H, H) \
 	F(int, FPDFAnnot_GetFormFieldFlags, H, H) \
 	F(UL, FPDFAnnot_GetFormFieldValue, H, H, void *, UL) \
@@ -99,6 +106,8 @@ enum { SPACE_UNKNOWN, SPACE_DEVICE_GREY, SPACE_CAL_GREY = 4, SPACE_ICC = 7 };
 	F(UL, FPDFAnnot_GetOptionLabel, H, H, int, void *, UL) \
 	F(H, FPDFBitmap_CreateEx, int, int, int, void *, int) \
 	F(H, FPDFImageObj_GetBitmap, H) \
+	F(H, FPDFImageObj_GetRenderedBitmap, H, H, H) \
+	F(void, FPDFPageObj_SetBlendMode, H, const char *) \
 	F(int, FPDFBitmap_GetWidth, H) \
 	F(int, FPDFBitmap_GetHeight, H) \
 	F(int, FPDFBitmap_GetStride, H) \
@@ -115,6 +124,8 @@ extern struct dm_api { PDFIUM_API(DECLARE) } dm;
 typedef void dm_visitor(dm_page *page, H object, int type, dm_matrix outer, void *state);
 void dm_walk(dm_page *page, dm_visitor *visit, void *state);
 dm_matrix dm_concat(dm_matrix first, dm_matrix then);
+
+UL dm_appearance_text(dm_document *doc, H annotation, uint16_t *buffer, UL size);
 
 // dm_real_fonts is the choice of the document whose page was opened last. Fonts load with a page.
 extern int dm_real_fonts;

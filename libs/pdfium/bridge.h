@@ -37,6 +37,8 @@ typedef struct { void *items; size_t count, capacity; } dm_list;
 
 typedef struct {
 	void *handle, *form, *memory;
+	// An empty document and its page, on which annotations are read.
+	void *spare, *spare_page;
 	int real_fonts;
 	struct { unsigned long size; int (*read)(void *, unsigned long, unsigned char *, unsigned long); void *reader; } access;
 	struct { int version; void *callbacks[40]; } form_info;
@@ -57,7 +59,7 @@ typedef struct {
 // A view is the part of a page that is drawn, in pixels of depth bytes.
 typedef struct { int left, top, width, height, depth, page_width, page_height, turns; } dm_view;
 
-enum { DM_META, DM_ATTACHMENT_NAME, DM_ANNOTATION_TEXT };
+enum { DM_META, DM_ATTACHMENT_NAME, DM_ANNOTATION_TEXT, DM_ANNOTATION_STATE, DM_APPEARANCE_TEXT };
 
 const char *dm_load(const char *library, const char *fonts);
 void dm_install_fonts(const void *box_font, unsigned long size);
@@ -74,6 +76,7 @@ void dm_close_page(dm_page *page);
 int dm_annotation_at(dm_document *doc, dm_page *page, int index, dm_annotation *out);
 void dm_hide_annotation(dm_page *page, int index);
 void dm_hide_text(dm_page *page, const uintptr_t *except, int count);
+void dm_thin_seals(dm_document *doc, dm_page *page);
 int dm_is_grey(dm_page *page);
 int dm_render(dm_page *page, dm_view *view, unsigned char *pixels);
 int dm_paste(dm_page *page, dm_view *view, unsigned char *pixels);

@@ -39,9 +39,11 @@ UL dm_open(dm_document *doc, uintptr_t reader) {
 }
 
 void dm_close(dm_document *doc) {
+	if (doc->spare_page) dm.FPDF_ClosePage(doc->spare_page);
+	if (doc->spare) dm.FPDF_CloseDocument(doc->spare);
 	if (doc->form) dm.FPDFDOC_ExitFormFillEnvironment(doc->form);
 	if (doc->handle) dm.FPDF_CloseDocument(doc->handle);
-	doc->form = doc->handle = NULL;
+	doc->spare_page = doc->spare = doc->form = doc->handle = NULL;
 }
 
 int dm_page_count(dm_document *doc) { return dm.FPDF_GetPageCount(doc->handle); }
@@ -73,8 +75,6 @@ long dm_attachment(dm_document *doc, dm_page *page, int index, void *buffer, UL 
 static UL field_value(H form, H annotation, void *buffer, UL size) {
 	int type = dm.FPDFAnnot_GetFormFieldType(form, annotation);
 	if (type < 0) return dm.FPDFAnnot_GetStringValue(annotation, "V", buffer, size);
-	// Buttons of one group share a value; each has a state of its own.
-	if (type == FIELD_CHECK_BOX || type == FIELD_RADIO) return dm.FPDFAnnot_GetStringValue(annotation, "AS", buffer, size);
 	// A choice stores a code, and shows that code's label.
 	int options = type == FIELD_COMBO || type == FIELD_LIST ? dm.FPDFAnnot_GetOptionCount(form, annotation) : 0;
 	UL length = 0;
@@ -91,9 +91,11 @@ UL dm_string(dm_document *doc, dm_page *page, int what, int index, const char *k
 	if (what == DM_META) return dm.FPDF_GetMetaText(doc->handle, key, buffer, size);
 	if (what == DM_ATTACHMENT_NAME) return dm.FPDFAttachment_GetName(attachment(doc, page, index), buffer, size);
 	H annotation = dm.FPDFPage_GetAnnot(page->handle, index);
-	UL length = dm.FPDFAnnot_GetSubtype(annotation) == ANNOT_WIDGET
-		? field_value(form(doc), annotation, buffer, size)
-		: dm.FPDFAnnot_GetStringValue(annotation, "Contents", buffer, size);
+	UL length;
+	if (what == DM_APPEARANCE_TEXT) length = dm_appearance_text(doc, annotation, buffer, size);
+	else if (what == DM_ANNOTATION_STATE) length = dm.FPDFAnnot_GetStringValue(annotation, "AS", buffer, size);
+	else if (dm.FPDFAnnot_GetSubtype(annotation) == ANNOT_WIDGET) length = field_value(form(doc), annotation, buffer, size);
+	else length = dm.FPDFAnnot_GetStringValue(annotation, "Contents", buffer, size);
 	dm.FPDFPage_CloseAnnot(annotation);
 	return length;
 }

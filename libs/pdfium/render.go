@@ -16,6 +16,13 @@ func (p *Page) HideText(except []Font) {
 	C.dm_hide_text(p.doc.page, (*C.uintptr_t)(unsafe.Pointer(unsafe.SliceData(except))), C.int(len(except)))
 }
 
+// ThinSeals makes Render show what lies under the picture of a red seal, as it would under real ink.
+func (p *Page) ThinSeals() {
+	lock.Lock()
+	defer lock.Unlock()
+	C.dm_thin_seals(p.doc.c, p.doc.page)
+}
+
 // IsGrey reports whether the page is known to have no colour.
 func (p *Page) IsGrey() bool {
 	lock.Lock()

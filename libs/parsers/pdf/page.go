@@ -199,6 +199,21 @@ func measure(char *pdfium.Char, run *pdfium.Run) (pdfium.Rect, float32) {
 	return box, size
 }
 
+// addStamps adds the wording of stamps and signatures. Like a watermark, it lies across the
+// text, and so is set apart from it.
+func (p *page) addStamps(sheet *layout.Sheet) {
+	first := len(sheet.Glyphs)
+	for _, annotation := range p.annotations {
+		if annotation.Stamp {
+			annotation.Text = p.Wording(annotation)
+			sheet.Glyphs = p.appendValue(sheet.Glyphs, annotation)
+		}
+	}
+	for i := first; i < len(sheet.Glyphs); i++ {
+		sheet.Glyphs[i].Direction = layout.Slanted
+	}
+}
+
 // appendValue sets the text of a field or note in its box.
 func (p *page) appendValue(glyphs []layout.Glyph, annotation pdfium.Annotation) []layout.Glyph {
 	text := annotation.Text

@@ -105,7 +105,9 @@ func (p *page) report(index int, out format.Output) error {
 	if scanned {
 		return out.Scanned(index)
 	}
-	return out.Page(p.sheet(false).Page())
+	sheet := p.sheet(false)
+	p.addStamps(sheet)
+	return out.Page(sheet.Page())
 }
 
 func (p *page) files() []pdfium.Attachment {

@@ -52,6 +52,8 @@ func (p *page) forOCR() (format.Raster, error) {
 	view.Grey = p.IsGrey()
 	if len(p.Shapes) == 1 {
 		view.Plain = isPrintOnPaper
+	} else {
+		p.ThinSeals()
 	}
 	if raster.Image, err = p.Render(view); err != nil {
 		return format.Raster{}, named(err)
