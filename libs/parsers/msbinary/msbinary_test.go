@@ -135,6 +135,12 @@ func TestStringsAcrossRecordsAndCellsOutOfOrder(t *testing.T) {
 	assert.Equal(t, []string{"S\nab中\t\t1.5\t-7\nc"}, pages(t, ole.Write(workbook(0x600, shared, cells))))
 }
 
+func TestTextKeepsTheWordsOfItsFormat(t *testing.T) {
+	globals := binary(record(0x41E, uint16(164), uint16(5), byte(0), `"No"@`), record(0xE0, []uint16{0, 164}), record(0xFC, 1, 1, uint16(1), byte(0), "7"))
+	cells := binary(record(0xFD, []uint16{0, 0, 0}, 0), record(0x204, []uint16{0, 1, 0, 1}, byte(0), "8"))
+	assert.Equal(t, []string{"S\nNo7\tNo8"}, pages(t, ole.Write(workbook(0x600, globals, cells))))
+}
+
 func TestExcel95UsesItsCodePage(t *testing.T) {
 	book := workbook(0x500, record(0x42, uint16(936)), record(0x204, []uint16{0, 0, 0, 2}, "\xD6\xD0"))
 	assert.Equal(t, []string{"S\n中"}, pages(t, ole.Write(book)))

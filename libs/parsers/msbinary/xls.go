@@ -193,7 +193,13 @@ func (w *workbook) readCell() {
 	body, start := w.body, len(w.text)
 	switch w.kind {
 	case biffSharedLabel:
-		w.cells = append(w.cells, cell{row: uint16(body.U16(0)), column: uint16(body.U16(2)), shared: int32(body.U32(value) & (1<<31 - 1))})
+		shared := int32(body.U32(value) & (1<<31 - 1))
+		text, _ := w.strings.Get(int(shared)) // A missing one is reported when the sheet is written.
+		if shown := w.styles.Text(body.U16(4), text); len(shown) > len(text) {
+			w.text = append(w.text, shown...)
+		} else {
+			w.cells = append(w.cells, cell{row: uint16(body.U16(0)), column: uint16(body.U16(2)), shared: shared})
+		}
 	case biffNumber:
 		w.text = w.styles.Append(w.text, body.U16(4), body.F64(value))
 	case biffShortNumber, biffShortNumbers:
@@ -204,7 +210,7 @@ func (w *workbook) readCell() {
 		}
 	case biffLabel, biffRichLabel:
 		w.skip(value)
-		w.text = w.appendString(w.text, 2)
+		w.appendLabel(body.U16(4))
 	case biffTruthOrError:
 		w.appendTruthOrError(body.U8(value), body.U8(value+1) != 0)
 	case biffFormula:
@@ -215,9 +221,16 @@ func (w *workbook) readCell() {
 			w.appendTruthOrError(body.U8(value+2), kind == failure)
 		}
 	case biffResult:
-		body, w.text = w.formula, w.appendString(w.text, 2)
+		body = w.formula
+		w.appendLabel(body.U16(4))
 	}
 	w.addCell(body, 0, start)
+}
+
+func (w *workbook) appendLabel(style int) {
+	start := len(w.text)
+	w.text = w.appendString(w.text, 2)
+	w.text = append(w.text[:start], w.styles.Text(style, w.text[start:])...)
 }
 
 // addCell adds the text from start on, some columns to the right of where a record starts.

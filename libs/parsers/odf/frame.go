@@ -59,30 +59,44 @@ func (r *reader) inside(reference string) string {
 }
 
 // readObject writes an embedded chart, sheet or text, or returns a formula as it was typed.
+// The object is in a folder of the package or, in a flat file, inside the current element.
 func (r *reader) readObject(s *xmlscan.Scanner, folder string) (formula string, found bool) {
+	outer := r.folder
+	defer func() { r.folder = outer }()
+	r.folder = cmp.Or(folder, ".")
+	if folder == "" {
+		for range s.Children() {
+			formula, found = r.readEmbedded(s), true
+		}
+		return formula, found
+	}
 	content := folder + "/content.xml"
-	if folder == "" || !r.pkg.Has(content) || r.visited[content] {
+	if !r.pkg.Has(content) || r.visited[content] {
 		return "", false
 	}
 	r.visited[content] = true
-	outer := r.folder
-	r.folder = folder
-	s.Stop(r.pkg.Scan(content, func(object *xmlscan.Scanner) {
-		if object.Name() != "math" {
-			r.apart(func() { r.readBlocks(object) })
-			return
-		}
-		typed := ""
-		for name := range object.Descendants() {
-			switch name {
-			case "annotation":
-				typed = object.Text()
-			case "mi", "mo", "mn", "mtext":
-				formula += object.Text()
+	s.Stop(r.pkg.Scan(content, func(object *xmlscan.Scanner) { formula = r.readEmbedded(object) }))
+	return formula, true
+}
+
+// readEmbedded reads the root element of an object.
+func (r *reader) readEmbedded(s *xmlscan.Scanner) (formula string) {
+	if s.Name() != "math" {
+		for name := range s.Children() {
+			if name == "body" {
+				r.apart(func() { r.readBlock(s, name) })
 			}
 		}
-		formula = cmp.Or(typed, formula)
-	}))
-	r.folder = outer
-	return formula, true
+		return ""
+	}
+	typed := ""
+	for name := range s.Descendants() {
+		switch name {
+		case "annotation":
+			typed = s.Text()
+		case "mi", "mo", "mn", "mtext":
+			formula += s.Text()
+		}
+	}
+	return cmp.Or(typed, formula)
 }

@@ -122,6 +122,13 @@ func TestSlides(t *testing.T) {
 	assert.Equal(t, "# Review\n\nshape\n\nSpeak", doc.Pages[1].Markdown)
 }
 
+func TestObjectsInsideAFlatFile(t *testing.T) {
+	const flat = `<?xml version="1.0"?><office:document office:mimetype="application/vnd.oasis.opendocument.text"><office:body><office:text>
+<text:p><draw:frame><draw:object><office:document><office:body><office:chart><chart:title><text:p>Sales</text:p></chart:title></office:chart></office:body></office:document></draw:object></draw:frame></text:p>
+<text:p>so <draw:frame><draw:object><math><mi>x</mi><mo>=</mo><mn>2</mn></math></draw:object></draw:frame></text:p></office:text></office:body></office:document>`
+	assert.Equal(t, "Sales\nso x=2", read(t, []byte(flat)).Text())
+}
+
 func TestRefusals(t *testing.T) {
 	for want, data := range map[fault.Code][]byte{
 		fault.Encrypted: pack(t, "text", "", "META-INF/manifest.xml", "<m><manifest:file-entry><manifest:encryption-data/></manifest:file-entry></m>"),

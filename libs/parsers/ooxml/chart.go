@@ -45,7 +45,7 @@ func (r *reader) readSeries(s *xmlscan.Scanner, above []string) []string {
 				above = categories
 				r.flow.Row(append([]string{""}, categories...))
 			}
-		case "val", "yVal":
+		case "val", "yVal", "bubbleSize":
 			r.flow.Row(append([]string{title}, chartPoints(s)...))
 		}
 	}

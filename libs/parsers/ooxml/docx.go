@@ -108,6 +108,13 @@ func (w *word) readElement(s *xmlscan.Scanner, name string) {
 		w.readRow(s)
 	case "oMath":
 		w.add(formula(s))
+	case "oMathPara":
+		// Word sets each of these equations on a line of its own.
+		var lines []string
+		for range s.Children() {
+			lines = append(lines, formula(s))
+		}
+		w.add(strings.TrimSpace(strings.Join(lines, "\n")))
 	case "altChunk":
 		if chunk := w.part.target(s, "id"); chunk != "" && w.firstVisit(chunk) {
 			w.flow.Attachment(path.Base(chunk), w.pkg.Opener(chunk))

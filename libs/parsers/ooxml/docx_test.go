@@ -111,6 +111,12 @@ var bodies = map[string]struct{ body, want string }{
 		paragraph("<m:oMath><m:f><m:num>" + run("a+1") + "</m:num><m:den><m:sSup><m:e>" + run("x") + "</m:e><m:sup>" + run("2") + "</m:sup></m:sSup></m:den></m:f></m:oMath>"),
 		"(a+1)/(x^2)",
 	},
+	"equations whose parts would run together": {
+		paragraph("<m:oMathPara><m:oMathParaPr/><m:oMath>" + run("2") + "<m:f><m:num>" + run("1") + "</m:num><m:den>" + run("2") + "</m:den></m:f>" + run("x=") +
+			"<m:rad><m:deg>" + run("3") + "</m:deg><m:e>" + run("27") + "</m:e></m:rad></m:oMath><m:oMath>" + run("5") +
+			"<m:func><m:fName>" + run("sin") + "</m:fName><m:e><m:acc><m:e>" + run("x") + "</m:e></m:acc></m:e></m:func></m:oMath></m:oMathPara>"),
+		"2 1/2 x=root(3, 27)\n5sin x\u0302",
+	},
 }
 
 func TestDocumentText(t *testing.T) {
@@ -163,8 +169,8 @@ func TestPicturesChartsAndDiagrams(t *testing.T) {
 		"diagramData", "data.xml", "<dgm:dataModel><dgm:pt><dgm:t><a:p><a:r><a:t>Approve</a:t></a:r></a:p></dgm:t></dgm:pt></dgm:dataModel>",
 		"chart", "chart.xml", `<c:chartSpace><c:title><c:tx><c:rich><a:p><a:r><a:t>Share</a:t></a:r></a:p></c:rich></c:tx></c:title><c:ser>
 <c:tx><c:v>East</c:v></c:tx><c:cat><c:pt idx="0"><c:v>Q1</c:v></c:pt><c:pt idx="1"><c:v>Q2</c:v></c:pt></c:cat>
-<c:val><c:formatCode>0%</c:formatCode><c:pt idx="1"><c:v>0.25</c:v></c:pt></c:val></c:ser></c:chartSpace>`))
-	assert.Equal(t, "Share\n\tQ1\tQ2\nEast\t\t25%\nApprove\nscan "+document.PictureMark, doc.Pages[0].Text)
+<c:val><c:formatCode>0%</c:formatCode><c:pt idx="1"><c:v>0.25</c:v></c:pt></c:val><c:bubbleSize><c:v>33</c:v></c:bubbleSize></c:ser></c:chartSpace>`))
+	assert.Equal(t, "Share\n\tQ1\tQ2\nEast\t\t25%\nEast\t33\nApprove\nscan "+document.PictureMark, doc.Pages[0].Text)
 	assert.Len(t, doc.Scans(), 1)
 }
 

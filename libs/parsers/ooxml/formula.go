@@ -1,7 +1,9 @@
 package ooxml
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/docmesh/docmesh/libs/parsers/xmlscan"
@@ -19,9 +21,15 @@ func formula(s *xmlscan.Scanner) string {
 		opening, closing = "√(", ")"
 	case "nary":
 		opening, separator = "∫", " "
+	case "func":
+		separator = " "
+	case "acc":
+		closing = "\u0302" // A hat, unless the properties name another accent.
 	case "mr", "eqArr":
 		separator, closing = " ", ";"
 	}
+	// afterStructure is set when the line ends in a fraction, a power or a function.
+	afterStructure := false
 	for name := range s.Children() {
 		switch name {
 		case "t":
@@ -46,12 +54,38 @@ func formula(s *xmlscan.Scanner) string {
 				line.WriteString(separator)
 			}
 			line.WriteString(formula(s))
+		case "deg":
+			if degree := formula(s); degree != "" {
+				opening = "root(" + degree + ", "
+			}
+		case "accPr":
+			for property := range s.Children() {
+				if property == "chr" {
+					closing = s.Attr("val")
+				}
+			}
 		case "del", "moveFrom":
 		default:
-			line.WriteString(formula(s))
+			// Two and a half must not read as 21/2.
+			piece, isStructure := formula(s), slices.Contains(structures, name)
+			if (isStructure || afterStructure) && runTogether(line.String(), piece, afterStructure) {
+				line.WriteByte(' ')
+			}
+			line.WriteString(piece)
+			afterStructure = isStructure || afterStructure && piece == ""
 		}
 	}
 	return opening + line.String() + closing
+}
+
+// structures are the elements that may start or end with a bare operand.
+var structures = []string{"f", "func", "sSup", "sSub", "sSubSup"}
+
+// runTogether reports whether two pieces would read as one number or name. A factor may stand before a power, as in 2x^3.
+func runTogether(before, after string, afterStructure bool) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(after)
+	return (unicode.IsDigit(last) || unicode.IsLetter(last)) && (unicode.IsDigit(first) || afterStructure && unicode.IsLetter(first))
 }
 
 func operand(operator, text string) string {

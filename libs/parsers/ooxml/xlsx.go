@@ -168,9 +168,11 @@ func (w *workbook) readCell(s *xmlscan.Scanner) []byte {
 		if err != nil || !found {
 			s.Stop(office.Damaged("a cell's text is missing"))
 		}
-		return text
+		return w.styles.Text(style, text)
 	case "inlineStr":
-		return w.value
+		return w.styles.Text(style, w.value)
+	case "str":
+		return w.styles.Text(style, unescaped(w.value))
 	case "b":
 		return []byte(sheet.Truth(w.value[0] == '1' || w.value[0] == 't'))
 	case "d":

@@ -23,7 +23,7 @@ func xlsx(tb testing.TB, rows string) []byte {
 		"", "drawing.xml", "<xdr:wsDr><xdr:txBody><a:p><a:r><a:t>Boxed</a:t></a:r></a:p></xdr:txBody></xdr:wsDr>",
 		"worksheet", "b.xml", "<worksheet><sheetData>"+rows+"</sheetData></worksheet>",
 		"sharedStrings", "strings.xml", "<sst><si><r><t>東</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></si><si><t>a_x000D_b</t></si></sst>",
-		"styles", "styles.xml", `<styleSheet><numFmts><numFmt numFmtId="176" formatCode="&quot;¥&quot;#,##0.00"/></numFmts><cellStyleXfs><xf/></cellStyleXfs>
+		"styles", "styles.xml", `<styleSheet><numFmts><numFmt numFmtId="176" formatCode="&quot;¥&quot;#,##0.00;;;_ @&quot; 公司&quot;_ "/></numFmts><cellStyleXfs><xf/></cellStyleXfs>
 <cellXfs><xf numFmtId="0"/><xf numFmtId="31"/><xf numFmtId="10"/><xf numFmtId="176"/><xf numFmtId="14"/></cellXfs></styleSheet>`)
 }
 
@@ -36,6 +36,11 @@ func TestCellsReadAsDisplayed(t *testing.T) {
 	require.Len(t, doc.Pages, 2)
 	assert.Equal(t, "台账\n東京\t\ta b\tinline\n2024年5月28日\t13.50%\t¥10,600.50\t2024-05-28\nTRUE\t#N/A\t\t=SUM(A1:A2)", doc.Pages[0].Text)
 	assert.Equal(t, "Annex\nInternal\nBoxed\nB2: Checked\n☒ Paid", doc.Pages[1].Text)
+}
+
+func TestTextKeepsTheWordsOfItsFormat(t *testing.T) {
+	row := `<row><c s="3" t="s"><v>0</v></c><c s="3" t="str"><v>甲</v></c><c s="3" t="e"><v>#N/A</v></c></row>`
+	assert.Equal(t, "台账\n東京 公司\t甲 公司\t#N/A", read(t, xlsx(t, row)).Pages[0].Text)
 }
 
 func TestSharedStringsCountAsText(t *testing.T) {

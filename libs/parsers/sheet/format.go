@@ -15,6 +15,8 @@ import (
 // section for zero and the text around General, and misreads unquoted signs beside digits.
 type Format struct {
 	sections []*section
+	// before and after are the words that it adds to a text.
+	before, after string
 }
 
 // builtIn holds the formats that files refer to by number alone. Those that follow the
@@ -56,6 +58,21 @@ func (s *Styles) Append(text []byte, style int, value float64) []byte {
 	if style < 0 || style >= len(s.ids) {
 		return appendGeneral(text, value)
 	}
+	return s.format(style).Append(text, value, s.From1904)
+}
+
+// Text returns text as a cell of that style displays it. Nearly always, that is text itself.
+func (s *Styles) Text(style int, text []byte) []byte {
+	if style < 0 || style >= len(s.ids) || len(text) == 0 {
+		return text
+	}
+	if f := s.format(style); f.before != "" || f.after != "" {
+		return slices.Concat([]byte(f.before), text, []byte(f.after))
+	}
+	return text
+}
+
+func (s *Styles) format(style int) *Format {
 	if s.formats[style] == nil {
 		code, defined := s.codes[s.ids[style]]
 		if !defined {
@@ -63,7 +80,7 @@ func (s *Styles) Append(text []byte, style int, value float64) []byte {
 		}
 		s.formats[style] = Parse(code)
 	}
-	return s.formats[style].Append(text, value, s.From1904)
+	return s.formats[style]
 }
 
 // section is the part of a format for positive numbers, negative ones, zero, or a condition.
@@ -96,8 +113,11 @@ func Parse(code string) *Format {
 		}
 	}
 	// The section for text comes last.
-	if last := len(sections) - 1; slices.Contains(sections[last].tokens, token{generalToken, "@"}) {
-		sections = sections[:last]
+	f, forText := &Format{}, sections[len(sections)-1].tokens
+	if at := slices.Index(forText, token{generalToken, "@"}); at >= 0 {
+		// Space alone only indents the cell.
+		f.before, f.after = strings.TrimLeft(written(forText[:at]), " "), strings.TrimRight(written(forText[at+1:]), " ")
+		sections = sections[:len(sections)-1]
 	}
 	sections = sections[:min(len(sections), numberSections)]
 	for _, s := range sections {
@@ -105,7 +125,18 @@ func Parse(code string) *Format {
 			s.number = newNumberLayout(s.tokens)
 		}
 	}
-	return &Format{sections}
+	f.sections = sections
+	return f
+}
+
+// written joins the literal text among tokens.
+func written(tokens []token) (text string) {
+	for _, t := range tokens {
+		if t.kind == literalToken {
+			text += t.text
+		}
+	}
+	return text
 }
 
 // readBracket reads a currency and a language, a condition, Chinese numerals or a duration. Colours are left out.
