@@ -111,6 +111,10 @@ var bodies = map[string]struct{ body, want string }{
 		paragraph("<m:oMath><m:f><m:num>" + run("a+1") + "</m:num><m:den><m:sSup><m:e>" + run("x") + "</m:e><m:sup>" + run("2") + "</m:sup></m:sSup></m:den></m:f></m:oMath>"),
 		"(a+1)/(x^2)",
 	},
+	"binomial coefficient": {
+		paragraph(`<m:oMath><m:d><m:e><m:f><m:fPr><m:type m:val="noBar"/></m:fPr><m:num>` + run("n") + "</m:num><m:den>" + run("k") + "</m:den></m:f></m:e></m:d></m:oMath>"),
+		"(n¦k)",
+	},
 	"equations whose parts would run together": {
 		paragraph("<m:oMathPara><m:oMathParaPr/><m:oMath>" + run("2") + "<m:f><m:num>" + run("1") + "</m:num><m:den>" + run("2") + "</m:den></m:f>" + run("x=") +
 			"<m:rad><m:deg>" + run("3") + "</m:deg><m:e>" + run("27") + "</m:e></m:rad></m:oMath><m:oMath>" + run("5") +

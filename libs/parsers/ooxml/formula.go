@@ -14,6 +14,7 @@ func formula(s *xmlscan.Scanner) string {
 	var line strings.Builder
 	// A delimiter's properties replace its round brackets.
 	opening, separator, closing := "", "", ""
+	bar := "/"
 	switch s.Name() {
 	case "d":
 		opening, separator, closing = "(", "|", ")"
@@ -44,7 +45,14 @@ func formula(s *xmlscan.Scanner) string {
 		case "num":
 			line.WriteString(operand("", formula(s)))
 		case "den":
-			line.WriteString(operand("/", formula(s)))
+			line.WriteString(operand(bar, formula(s)))
+		case "fPr":
+			// The two numbers of a binomial coefficient are stacked, not divided. This is how Word types them.
+			for property := range s.Children() {
+				if property == "type" && s.Attr("val") == "noBar" {
+					bar = "¦"
+				}
+			}
 		case "sup":
 			line.WriteString(operand("^", formula(s)))
 		case "sub", "lim":

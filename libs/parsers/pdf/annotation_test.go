@@ -22,10 +22,11 @@ func (b *builder) appearance(content string) string {
 
 // annotated adds a page of lines with an annotation level with each, and returns those.
 func (b *builder) annotated(left int, lines []string, annotations ...string) string {
-	var all string
+	var references []string
 	for i, entries := range annotations {
-		all += b.add(fmt.Sprintf("<</Type/Annot/Subtype%s/Rect[%d %d %d %d]>>", entries, left, 697-12*i, left+150, 709-12*i)) + " "
+		references = append(references, b.add(fmt.Sprintf("<</Type/Annot/Subtype%s/Rect[%d %d %d %d]>>", entries, left, 697-12*i, left+150, 709-12*i)))
 	}
+	all := strings.Join(references, " ")
 	b.page(column("R", 72, lines...), "/Annots["+all+"]")
 	return all
 }
