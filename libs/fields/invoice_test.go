@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -230,4 +231,20 @@ func TestMembersDoNotMix(t *testing.T) {
 	archive.Pages[0].Member, archive.Data = "", data("Invoice/ID", "11", "Invoice/IssueDate", "2024-06-01")
 	assert.Equal(t, map[string]string{"invoice_number": "11", "date": "2024-06-01", "total": "5.00", "currency": "EUR"},
 		values(library.Extract("invoice", archive)), "an enclosure is no rival of the file that holds the data")
+}
+
+func TestInvoiceLabelsOfFurtherLanguages(t *testing.T) {
+	library := open(t, "")
+	for _, labels := range [][]any{
+		{"Fatura n°", "Data de emissão", "Total sem IVA", "IVA 25%", "Total a pagar"},
+		{"Numer faktury", "Data wystawienia", "Razem netto", "Kwota VAT", "Do zapłaty"},
+		{"Číslo faktury", "Datum vystavení", "Celkem bez DPH", "DPH 25 %", "Celkem k úhradě"},
+		{"Fakturanr", "Fakturadatum", "Summa exkl. moms", "Moms 25%", "Att betala"},
+		{"Fakturanummer", "Fakturadato", "Sum eks. mva", "MVA", "Å betale"},
+		{"Laskun numero", "Laskun päivä", "Veroton yhteensä", "ALV 25 %", "Maksettava"},
+	} {
+		text := fmt.Sprintf("%s:    4471\n%s:    03.04.2024\n%s    800,00\n%s    200,00\n%s    1 000,00", labels...)
+		want := map[string]string{"invoice_number": "4471", "date": "2024-04-03", "subtotal": "800.00", "tax": "200.00", "total": "1000.00"}
+		assert.Equal(t, want, values(library.Extract("invoice", drawn(text))), text)
+	}
 }

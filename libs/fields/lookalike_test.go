@@ -43,6 +43,21 @@ func TestInvoiceLookalikes(t *testing.T) {
 		{"a customer's code", "Order    Klant\n4471     SC0303", "buyer_name", ""},
 		{"the fare of a flight", "电子发票（航空运输电子客票行程单）\n票价        合计\n¥900.00     ¥950.00", "total", "950.00"},
 		{"the American dollar", "Wattle Pty Ltd\nTotal    $935.00", "currency", "AUD"},
+		{"a word that starts like an abbreviation", "# invoice number_1", "invoice_number", ""},
+		{"the next bill", "Next billing date: August 1, 2024", "date", ""},
+		{"the day from which a fine is due", "Amount due after 5/20/2024    $525.00", "date", ""},
+		{"another date, where the invoice's cannot be read", "Date of issue    Jvly 1, 2024\nSeats until Aug 1, 2024", "date", ""},
+		{"a tax number", "GST: 123456789", "tax", ""},
+		{"a total that names the tax", "Total tax excl.    100.00", "tax", ""},
+		{"a tax named after its county", "Subtotal    $100.00\nFresno (7.25%)    $7.25\nTotal    $107.25", "tax", "7.25"},
+		{"a service charge", "Subtotal    $100.00\nService (10%)    $10.00\nTotal    $110.00", "tax", ""},
+		{"a sum without tax", "合计金额：￥300.00", "total", "300.00"},
+		{"the same, as a subtotal", "合计金额：￥300.00", "subtotal", ""},
+		{"a nameless customer", "Customer: Cash", "buyer_name", ""},
+		{"a mail address", "Bill to\nap@colfax.example\nColfax Union", "buyer_name", "Colfax Union"},
+		{"a Dutch postcode", "Kade 14, 3511 AB Utrecht", "seller_name", ""},
+		{"a VAT number without a label", "Bankgiro 123-4567    SE556677889901", "seller_tax_id", "SE556677889901"},
+		{"an order number of that shape", "Order DE123456789", "seller_tax_id", ""},
 	})
 }
 
@@ -61,5 +76,26 @@ func TestContractLookalikes(t *testing.T) {
 		{"an empty sum", "The total amount payable is $ 0.00", "amount", ""},
 		{"a prompt", "Client: Name of Client", "party_a", ""},
 		{"a nameless party", `Made between Party A (the "Seller") and Party B (the "Buyer").`, "party_b", ""},
+		{"a rate", "Client pays a flat fee of $500 per month.", "amount", ""},
+		{"a Chinese rate", "服务费合计为人民币5000元/月。", "amount", ""},
+		{"a down payment", "总价以实际结算为准，预付款10000元。", "amount", ""},
+		{"the price of this contract", "本合同金额为人民币258600元。", "amount", "258600"},
+		{"a price in a sentence", "甲方将股权以人民币450万元的价格转让给乙方。", "amount", "4500000.00"},
+		{"the days after the term", "租赁期满后，乙方应于2025年1月5日至2025年1月10日搬离。", "end_date", ""},
+		{"a business licence", "营业期限：2010年1月1日至2040年1月1日", "start_date", ""},
+		{"the day of a payment", "Payment shall be made on June 1, 2024.", "signing_date", ""},
+		{"the number of an earlier contract", "双方签订了《采购合同》（合同编号：A-1）。\n本协议编号：B-2", "contract_number", "B-2"},
+		{"the place for a seal", "甲方：签字盖章", "party_a", ""},
+		{"parties under their roles", "CLIENT              CONTRACTOR\nBloom Events LLC    Marcus Hale", "party_b", "Marcus Hale"},
+	})
+}
+
+func TestInvoiceLinesThatAreSplitOrJoined(t *testing.T) {
+	const long, items = "山东省海洋生物资源开发利用工程技术研究中心有限责任", "\n项目名称    单价"
+	assertLookalikes(t, "invoice", []lookalike{
+		{"a month with a gap", "Date of issue    J uly 1, 2024", "date", "2024-07-01"},
+		{"a caption that ran into a label", "购名称：    无锡瑞丰电子厂\n买纳税人识别号：" + items, "buyer_name", "无锡瑞丰电子厂"},
+		{"a name on two lines", "购买方名称：" + long + "\n            公司" + items, "buyer_name", long + "公司"},
+		{"a long name above another line", "购买方名称：" + long + "\n            以下空白" + items, "buyer_name", long},
 	})
 }

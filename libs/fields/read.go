@@ -22,7 +22,7 @@ const (
 var (
 	// blank matches what a template leaves to be filled in.
 	blank = regexp.MustCompile(`\{.*\}|^\[.*\]|<.*>|«.*»|__|\.\.\.|\*\*|××|(?:^|[^A-Za-z])(?:XX+|xx+)(?:$|[^A-Za-z])|某某|` +
-		`请填|填写|请输入|待定|^[甲乙]方|(?:名称|全称|姓名)】?$|(?i:^(?:n/a|tbd|tbc)$|click or tap|click here|^insert |^name of |^enter .*(?:name|here)|^signature$|^(?:\S+ ){1,3}name$)`)
+		`请填|填写|请输入|待定|^[甲乙]方|^(?:[签盖公][字章名][或及/、]?)+$|(?:名称|全称|姓名)】?$|(?i:^(?:n/a|tbd|tbc)$|click or tap|click here|^insert |^name of |^enter .*(?:name|here)|^signature$|^(?:\S+ ){1,3}name$)`)
 	// aside matches what follows a name without being part of it.
 	aside = regexp.MustCompile(`(?i) *[,(]? *(?:\( *(?:[盖公签合][^)]{0,8})?[章字名] *\)|\([甲乙]方\)|以下[简统]?称|,(?:一家|住所|注册|地址)|\(下称|\(简称|hereinafter|\((?:the )?["“']).*$`)
 	rate  = regexp.MustCompile(`^\[?\d{1,2}(?:[.,]\d{1,3})? ?%\]?`)

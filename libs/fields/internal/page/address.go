@@ -33,8 +33,8 @@ var (
 		`\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b`) // Britain, Canada
 	// wholeAddress is a name, a street with its number, and more, on one line.
 	wholeAddress = regexp.MustCompile(`^(\pL[^:\d,]{2,60}?(?:, (?:Inc|LLC|Ltd|S\.[AL])\.?)?)(?:,| ?[·•●|]| [–*/-]) ?(?:\d[^:]{4,40}?|[^:\d,·•●|–]{3,40}\d[^:]{0,8}?)(?:,| ?[·•●|]| [–*/-]) ?`)
-	reference    = regexp.MustCompile(`^[^\t]*(?:\d{6}|\t?:\s*\w*\d)|^(?i:(?:attn:? )?accounts payable|buchhaltung|comptabilité|crediteuren)`)
-	salutation   = regexp.MustCompile(`^(?i:an|aan|to|herrn?|frau|firma|monsieur|madame|messrs\.?) ?:?$`)
+	reference    = regexp.MustCompile(`^[^\t]*(?:\d{6}|\w@\w|\t?:\s*\w*\d)|^(?i:(?:attn:? )?accounts payable|buchhaltung|comptabilité|crediteuren)`)
+	salutation   = regexp.MustCompile(`^(?i:an|aan|to|herrn?|frau|firma|monsieur|madame|messrs\.?|exm[oa]\S* s\S*) ?:?$`)
 	personal     = regexp.MustCompile(`^(?i:herrn?|frau|familie|z\. ?hd?|t\.a\.v|dhr|mevr|attn|attention|mrs?|ms|mme|monsieur|madame|sra?|sig)\b|^M\. `)
 )
 
@@ -68,7 +68,7 @@ func (p *Page) NameOf(party *Word, captions Words) *Passage {
 	return nil
 }
 
-// IsReference is true of a row that gives a number, with a known label or any other, or names the accounts department.
+// IsReference is true of a row that gives a number, with a known label or any other, a mail address or the accounts department.
 func (p *Page) IsReference(row *Passage) bool {
 	if hits := row.parts[0].cell.hits; row.Text == "" && len(hits) > 0 {
 		row = p.Right(&hits[0])

@@ -2,6 +2,7 @@ package page
 
 import (
 	"math"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -115,8 +116,26 @@ func (p *Page) row(c *Cell, start int) *Passage {
 		if s.add("\t", c, start, end); !whole {
 			break
 		}
+		if rest := p.restOfName(c); rest != nil {
+			s.add("", rest, 0, len(rest.Text))
+		}
 	}
 	return s
+}
+
+var nameEnd = regexp.MustCompile(`^[\p{Han}()]{0,12}(?:[司心厂店院所部行社]|合伙\))$`)
+
+// restOfName returns the short line in which a Chinese name ends that was too long for its box.
+func (p *Page) restOfName(c *Cell) *Cell {
+	const fullLine = 32
+	if last, _ := utf8.DecodeLastRuneInString(c.Text); !value.IsHan(last) || p.flows() || width(c.Text) < fullLine {
+		return nil
+	}
+	rest := p.under(c.area, 1.2)
+	if rest == nil || len(rest.hits) > 0 || rest.area.left < c.area.left-c.area.height()/2 || !nameEnd.MatchString(rest.Text) {
+		return nil
+	}
+	return rest
 }
 
 // untilLabel returns where the text from start gives way to another label, or grows too long.

@@ -230,7 +230,8 @@ func (p *Page) longest(root *Word, first *Cell, start int) (label, landmark Hit)
 			if hit.Area = c.part(c.area, from, end); c != first {
 				hit.Area = hit.Area.join(area)
 			}
-			if word.label {
+			// A cell ends one label at most, or its value would count twice.
+			if word.label && (c == first || c.taken == 0) {
 				label = hit
 			}
 			if word.landmark {

@@ -47,7 +47,7 @@ func calendarNames() (map[string]int, map[string]bool) {
 // Date reads a date such as 2024年5月28日, 19 april 2014, May 28th, 2024 or 28.05.24 as ISO 8601.
 func Date(text string) (Value, bool) {
 	c := cursor{text: text}
-	if word := c.word(); word != "" {
+	if word := c.calendarWord(); word != "" {
 		if month, named := lookUp(months, word); named {
 			if v, ok := monthDayYear(c, month); ok {
 				return v, true
@@ -57,7 +57,7 @@ func Date(text string) (Value, bool) {
 			return Value{}, false
 		}
 		c.skip("., ")
-		if month, named := lookUp(months, c.word()); named {
+		if month, named := lookUp(months, c.calendarWord()); named {
 			return monthDayYear(c, month)
 		}
 	}
@@ -139,7 +139,7 @@ func dayMonthYear(c cursor) (Value, bool) {
 	first := c.digits()
 	c.takeWord("st", "nd", "rd", "th", "er", "o")
 	c.dateFiller()
-	month, _ := lookUp(months, c.word())
+	month, _ := lookUp(months, c.calendarWord())
 	c.dateFiller()
 	if len(first) == len("2024") {
 		day := c.digits()
@@ -156,6 +156,19 @@ func monthDayYear(c cursor, month int) (Value, bool) {
 	c.dateFiller()
 	year := c.year()
 	return dateValue(c.at, dateReading(fullYear(year), month, number(day), 0))
+}
+
+// calendarWord joins a month's name where OCR set its first letter apart, as in "J uly".
+func (c *cursor) calendarWord() string {
+	word := c.word()
+	if ahead := *c; len(word) == 1 && ahead.take(" ") {
+		whole := word + ahead.word()
+		if _, named := lookUp(months, whole); named {
+			*c = ahead
+			return whole
+		}
+	}
+	return word
 }
 
 func (c *cursor) dateFiller() {

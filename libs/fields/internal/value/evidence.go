@@ -25,6 +25,7 @@ var clues = cluesOf(map[string]clue{
 	"factuur btw totaal bedrag overeenkomst":       {habits: DayFirst | DecimalComma},
 	"factura fecha importe contrato":               {habits: DayFirst | DecimalComma},
 	"fattura totale importo imponibile contratto":  {habits: DayFirst | DecimalComma},
+	"faktura fatura moms mva dph lasku sprzedawca": {habits: DayFirst | DecimalComma},
 	"invoice amount receipt agreement the":         {habits: DecimalPoint},
 	"chf schweiz suisse":                           {habits: DayFirst | DecimalPoint},
 	"eur euro euros":                               {habits: DayFirst},
