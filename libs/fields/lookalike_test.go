@@ -50,6 +50,7 @@ func TestInvoiceLookalikes(t *testing.T) {
 		{"a tax number", "GST: 123456789", "tax", ""},
 		{"a total that names the tax", "Total tax excl.    100.00", "tax", ""},
 		{"a tax named after its county", "Subtotal    $100.00\nFresno (7.25%)    $7.25\nTotal    $107.25", "tax", "7.25"},
+		{"the tax within the total", "Total    £65.94 (includes £10.99 VAT)", "tax", "10.99"},
 		{"a service charge", "Subtotal    $100.00\nService (10%)    $10.00\nTotal    $110.00", "tax", ""},
 		{"a sum without tax", "合计金额：￥300.00", "total", "300.00"},
 		{"the same, as a subtotal", "合计金额：￥300.00", "subtotal", ""},
@@ -86,6 +87,8 @@ func TestContractLookalikes(t *testing.T) {
 		{"the day of a payment", "Payment shall be made on June 1, 2024.", "signing_date", ""},
 		{"the number of an earlier contract", "双方签订了《采购合同》（合同编号：A-1）。\n本协议编号：B-2", "contract_number", "B-2"},
 		{"the place for a seal", "甲方：签字盖章", "party_a", ""},
+		{"a name under its party", "甲方（用人单位）\n名称：蓝湾科技\n乙方（劳动者）\n姓名：李晓彤", "party_b", "李晓彤"},
+		{"a start without a preposition", "This Agreement, effective January 22, 2024, binds both.", "start_date", "2024-01-22"},
 		{"parties under their roles", "CLIENT              CONTRACTOR\nBloom Events LLC    Marcus Hale", "party_b", "Marcus Hale"},
 	})
 }
@@ -95,6 +98,7 @@ func TestInvoiceLinesThatAreSplitOrJoined(t *testing.T) {
 	assertLookalikes(t, "invoice", []lookalike{
 		{"a month with a gap", "Date of issue    J uly 1, 2024", "date", "2024-07-01"},
 		{"a caption that ran into a label", "购名称：    无锡瑞丰电子厂\n买纳税人识别号：" + items, "buyer_name", "无锡瑞丰电子厂"},
+		{"a minus that OCR lost", "价税合计（大写）    （负数）壹仟圆整    （小写）¥1000.00", "total", "-1000.00|1000.00"},
 		{"a name on two lines", "购买方名称：" + long + "\n            公司" + items, "buyer_name", long + "公司"},
 		{"a long name above another line", "购买方名称：" + long + "\n            以下空白" + items, "buyer_name", long},
 	})

@@ -259,8 +259,8 @@ func quantity(text string) int {
 // amountAt also reads the brackets that accountants put around a negative amount.
 func amountAt(text string) (value.Value, bool) {
 	remark := page.Remark(text)
-	if remark == 0 {
-		return value.Amount(text)
+	if v, ok := value.Amount(text); ok || remark == 0 { // "(负数)" is a sign, and no remark
+		return v, ok
 	}
 	inner := text[1 : remark-1]
 	v, ok := value.Amount(inner)

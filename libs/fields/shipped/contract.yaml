@@ -1,6 +1,10 @@
 # Contracts in Chinese and English. The blanks of an unfilled template give no values.
 # These rules reject nothing. To build on them, start a file with "extends: contract".
 
+sections:
+  party_a: [甲方]
+  party_b: [乙方]
+
 # These labels look like a field's, but introduce something else.
 ignore: [
   项目编号, 招标编号, 证件编号, 订单编号, 交货日期, 交付日期, 付款日期, 验收日期, 出生日期, 签订地点, 签约地点, 地址, 住所, 电话, 联系电话,
@@ -59,6 +63,10 @@ fields:
       - pattern: '^甲方 ?\(\p{Han}{2,6}\) ?(?:名称|姓名) ?: ?([^:\s]{2,60})(?:$|\s)'
       - pattern: '^[\p{Han} ]{2,8}\((?:以下)?(?:简称|称)?[ :"“]*甲方["”]?\) ?: ?([^:]{2,60})$'
       - pattern: '(?:^(?:\p{Han}{2,8} ?: ?|\(?\d[).、] ?)?|协议由|合同由)([^:,。"“乙由]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*甲方["”]?\)(?:[^:]|$)'
+      - labels: &name_labels [名称, 单位名称, 公司名称, 企业名称, 姓名]
+        look: right
+        section: party_a
+        top: 24
       - labels: &between [between, among, Parties] # a name, which is then given a short one
         look: after
         unless: &role '(?i)\b(?:party [AB]|the (?:buyer|seller|parties|company|client|customer|supplier))$|parties [a-z]+$'
@@ -89,6 +97,10 @@ fields:
       - pattern: '^乙方 ?\(\p{Han}{2,6}\) ?(?:名称|姓名) ?: ?([^:\s]{2,60})(?:$|\s)'
       - pattern: '^[\p{Han} ]{2,8}\((?:以下)?(?:简称|称)?[ :"“]*乙方["”]?\) ?: ?([^:]{2,60})$'
       - pattern: '(?:^(?:\p{Han}{2,8} ?: ?|\(?\d[).、] ?)?|\)[与和])([^:,。"“甲]{2,60}?)[ _]*\((?:以下)?(?:简称|称)?[为 :"“]*乙方["”]?\)(?:[^:]|$)'
+      - labels: *name_labels
+        look: right
+        section: party_b
+        top: 24
       - labels: *between
         look: after
         unless: *role
@@ -167,8 +179,9 @@ fields:
       - labels: [Effective date, Commencement date, Start date]
         look: before
         pattern: '(.{6,40})\((?:the )?["“'']?$'
-      - labels: [effective as of, effective on, effective from, with effect from]
+      - labels: [effective, effective as of, effective on, effective from, with effect from]
         look: after
+        unless: *other_period
         pattern: *next_date
         top: 40
       - labels: [本合同, 本协议]

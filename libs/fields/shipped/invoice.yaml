@@ -314,6 +314,8 @@ fields:
         look: right
         column: 2
         confirm: true
+      - pattern: '(?i)\((?:includes|inkl\.|enthält|dont|inclusief) ([^()%]{4,16}) (?:VAT|tax|GST|MwSt|USt|TVA|BTW)\.?\)' # behind the total
+        pick: last
       - pattern: *yuan
         under: *vat_items
         pick: last
