@@ -123,12 +123,13 @@ func TestRouting(t *testing.T) {
 		"a scan with a poor layer": {func(b *builder) string {
 			return b.picture(scan, wholePage) + "3 Tr " + column("R", 30, slices.Repeat([]string{"Tbe supp1ier sh^ll dellvr tbe g*ods to the wareho&se bfr noon"}, 8)...)
 		}, true},
-		"outlines":                {func(*builder) string { return outlines(t, 1) }, true},
-		"outlines under a header": {func(*builder) string { return header + outlines(t, 3) }, true},
-		"private characters":      {garbled(func(r rune) rune { return 0xE000 + r }), true},
-		"shifted letters":         {garbled(func(r rune) rune { return min(r+3, '~') }), true},
-		"rare Chinese":            {garbled(func(r rune) rune { return 0x4E00 + r*151 }), true},
-		"the wrong code page":     {garbled(func(r rune) rune { return 0x80 + r }), true},
+		"outlines":                        {func(*builder) string { return outlines(t, 1) }, true},
+		"outlines under a header":         {func(*builder) string { return header + outlines(t, 3) }, true},
+		"one line of outlines among text": {func(*builder) string { return column("R", 72, prose...) + outlines(t, 1) }, true},
+		"private characters":              {garbled(func(r rune) rune { return 0xE000 + r }), true},
+		"shifted letters":                 {garbled(func(r rune) rune { return min(r+3, '~') }), true},
+		"rare Chinese":                    {garbled(func(r rune) rune { return 0x4E00 + r*151 }), true},
+		"the wrong code page":             {garbled(func(r rune) rune { return 0x80 + r }), true},
 		"one garbled number": {func(b *builder) string {
 			b.mappedFont(func(rune) rune { return 0xFFFD })
 			return column("R", 72, prose...) + show("M", 72, 500, "1,204.50")

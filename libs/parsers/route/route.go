@@ -25,6 +25,8 @@ const (
 	fewestSegments, usualSegments = 7, 24
 	// It takes this many outlined letters for a page with a text layer to be looked at.
 	fewestOutlines = 60
+	// fewestEms of print are a few words.
+	fewestEms = 8
 
 	drawnScale  = 200.0 / 72
 	scanScale   = 300.0 / 72
@@ -50,7 +52,11 @@ type Survey struct {
 	plain bool
 	// passage is set by a picture with the shape of a paragraph.
 	passage bool
-	area    layout.Rect
+	// row is the latest run of paths side by side, and lettered is set once one has the shape of a line of print.
+	row        layout.Rect
+	rowLetters int
+	lettered   bool
+	area       layout.Rect
 }
 
 func (s *Survey) bounds() layout.Rect { return layout.Rect{Right: s.Width, Bottom: s.Height} }
@@ -89,8 +95,23 @@ func (s *Survey) AddFilled(box layout.Rect, segments int) {
 	if !MayBeLetters(segments) {
 		s.plain = true
 	} else if s.include(box) > 0 {
-		s.outlines += max(1, segments/usualSegments)
+		letters := max(1, segments/usualSegments)
+		s.outlines += letters
+		s.addToRow(box, letters)
 	}
+}
+
+// addToRow looks for a line in a font that the producer would not embed, and drew instead.
+func (s *Survey) addToRow(box layout.Rect, letters int) {
+	// The name in a logo is shorter than leastEms.
+	const fewestLetters, leastEms, lowest, highest = 10, 12, 6, 24
+	// Letters that are not among the paths, and spaces, leave gaps.
+	if beside := box.Intersect(s.row); beside.Height() <= 0 || beside.Width() < -2*s.row.Height() {
+		s.row, s.rowLetters = box, 0
+	}
+	s.row, s.rowLetters = s.row.Union(box), s.rowLetters+letters
+	height := s.row.Height()
+	s.lettered = s.lettered || s.rowLetters >= fewestLetters && height >= lowest && height <= highest && s.row.Width() >= leastEms*height
 }
 
 // MayBeLetters reports whether a filled path has the detail of a letter.
@@ -117,14 +138,18 @@ func (s *Survey) NeedsOCR(page Painter) (bool, error) {
 		return false, nil
 	case s.largest < pictureShare && s.pictures < 3*pictureShare && s.outlines+s.marks < min(fewestOutlines, 4+chars/2):
 		// Marks count because some printer drivers draw each letter or word as a picture.
-		if !s.passage {
+		if !s.passage && !s.lettered {
 			return false, nil
 		}
 		found, err := look(page, area, max(s.Width, s.Height))
-		return err == nil && 2*found.known <= found.unknown && found.hasSentences(), err
+		return err == nil && 2*found.known <= found.unknown && s.hasSentences(found), err
 	}
 	found, err := look(page, area, max(s.Width, s.Height))
 	return err == nil && (s.isText(found) || s.isStampedSheet(found, page)), err
+}
+
+func (s *Survey) hasSentences(found *sighting) bool {
+	return found.hasSentences() || s.lettered && found.unknown >= fewestEms
 }
 
 // isStampedSheet reports whether the page is a picture of a sheet of paper, with a layer only in its margins.
@@ -150,8 +175,8 @@ func (s *Survey) isText(found *sighting) bool {
 		// The layer lies under or over a picture of itself.
 		return false
 	case chars == 0 || chars < LongestStamp && s.pictures >= ScanShare:
-		return found.unknown >= 8
-	case found.hasSentences(), found.unknown >= 80 && found.area > 0.15*drawn:
+		return found.unknown >= fewestEms
+	case s.hasSentences(found), found.unknown >= 80 && found.area > 0.15*drawn:
 		// Sentences, or a close-set table.
 		return true
 	case found.isDiagram():
