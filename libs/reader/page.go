@@ -31,14 +31,13 @@ func assemble(raster format.Raster, found ocr.Result, engine string, lowConfiden
 
 	page := layout.Page(slices.Concat(known, recognised), aspect)
 	page.Source, page.Origin = document.FromText, &origin
-	if length > 0 {
-		page.Source, page.Engine = document.FromOCR, engine
-	}
 	// Print that could not be read counts with no confidence, or leaving it out would make a page look surer.
-	if seen := length + found.Unread; seen > 0 {
-		page.Confidence = confidence * float32(length) / float32(seen)
-		page.LowConfidence = page.Confidence < lowConfidence
+	sure := 1 - float32(found.Unread)/float32(max(knownLength+length+found.Unread, 1))
+	if length > 0 {
+		sure *= confidence
+		page.Source, page.Engine, page.Confidence = document.FromOCR, engine, sure
 	}
+	page.LowConfidence = sure < lowConfidence
 	return page
 }
 

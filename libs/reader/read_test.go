@@ -140,8 +140,10 @@ func TestAssemble(t *testing.T) {
 	assert.InDelta(t, 0.9, page.Confidence, 1e-6)
 	assert.Contains(t, page.Lines, document.Line{Text: "7", Box: document.Box{0.5, 0, 1, 0.25}})
 
-	page = assemble(raster, ocr.Result{Aspect: 2, Lines: found, Unread: 4}, "engine", 0.85)
+	page = assemble(raster, ocr.Result{Aspect: 2, Lines: found, Unread: 5}, "engine", 0.85)
 	assert.InDelta(t, 0.45, page.Confidence, 1e-6)
 	assert.True(t, page.LowConfidence, "half of the print was not read")
 	assert.True(t, assemble(raster, ocr.Result{Aspect: 2, Unread: 9}, "engine", 0.85).LowConfidence, "none of it was read")
+	raster.Known[0].Text = strings.Repeat("known ", 20)
+	assert.False(t, assemble(raster, ocr.Result{Aspect: 2, Unread: 9}, "engine", 0.85).LowConfidence, "the text layer has nearly all")
 }
