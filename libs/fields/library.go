@@ -23,6 +23,22 @@ import (
 //go:embed shipped/*.yaml
 var shipped embed.FS
 
+// shippedRules are compiled on first use, which spares a command that needs none a fifth of its start.
+var shippedRules = func() map[string]func() *ruleSet {
+	byName := map[string]func() *ruleSet{}
+	for _, name := range shippedNames() {
+		byName[name] = sync.OnceValue(func() *ruleSet {
+			content, _ := Shipped(name)
+			rules, err := compile(ruleFile{name + ".yaml", content})
+			if err != nil {
+				panic(err) // They are part of the program, and its tests use them all.
+			}
+			return rules
+		})
+	}
+	return byName
+}()
+
 // settleTime is how long changed files must stay as they are before they count: the first half of
 // a file that is being written is often a valid file.
 const settleTime = 200 * time.Millisecond
@@ -31,7 +47,7 @@ const settleTime = 200 * time.Millisecond
 type Library struct {
 	dir    string
 	settle func()
-	rules  atomic.Pointer[map[string]*ruleSet]
+	rules  atomic.Pointer[map[string]func() *ruleSet]
 
 	// reloading guards the folder's last content and the mistakes found in it.
 	reloading sync.Mutex
@@ -58,7 +74,7 @@ type ruleFile struct {
 // The error lists every mistake with its file and line.
 func Open(dir string) (*Library, error) {
 	library := &Library{dir: dir, settle: func() { time.Sleep(settleTime) }}
-	library.rules.Store(&map[string]*ruleSet{})
+	library.rules.Store(&shippedRules)
 	files, err := readFolder(dir)
 	if err != nil {
 		return nil, err
@@ -105,7 +121,7 @@ func (l *Library) Extract(bizType string, doc *document.Document) Result {
 // BizTypes lists the business types that have rules.
 func (l *Library) BizTypes() []string {
 	rules := *l.rules.Load()
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(rules)), func(name string) bool { return rules[name] == nil })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(rules)), func(name string) bool { return rules[name]() == nil })
 }
 
 // Version changes whenever the rules of bizType do. It is empty when there are none.
@@ -145,26 +161,22 @@ func shippedNames() []string {
 }
 
 func (l *Library) rulesOf(bizType string) *ruleSet {
-	return (*l.rules.Load())[strings.ToLower(strings.TrimSpace(bizType))]
+	if rules := (*l.rules.Load())[strings.ToLower(strings.TrimSpace(bizType))]; rules != nil {
+		return rules()
+	}
+	return nil
 }
 
 func (l *Library) install(files map[string]ruleFile) error {
-	sources := map[string]ruleFile{}
-	for _, name := range shippedNames() {
-		content, _ := Shipped(name)
-		sources[name] = ruleFile{name + ".yaml", content}
-	}
-	maps.Copy(sources, files)
-
-	next := map[string]*ruleSet{}
+	next := maps.Clone(shippedRules)
 	var mistakes []error
-	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		rules, err := compile(sources[name])
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		rules, err := compile(files[name])
 		if err != nil {
 			mistakes = append(mistakes, err)
 			rules = l.rulesOf(name)
 		}
-		next[name] = rules
+		next[name] = func() *ruleSet { return rules }
 	}
 	l.rules.Store(&next)
 	l.files, l.mistakes = files, errors.Join(mistakes...)
