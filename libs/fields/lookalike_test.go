@@ -103,3 +103,12 @@ func TestInvoiceLinesThatAreSplitOrJoined(t *testing.T) {
 		{"a long name above another line", "购买方名称：" + long + "\n            以下空白" + items, "buyer_name", long},
 	})
 }
+
+func TestAWordThatOCRIsSureOfIsNoMisreadLabel(t *testing.T) {
+	library := open(t, "")
+	for confidence, want := range map[float32]string{0.98: "PO-2024-0311", 0.999: ""} {
+		scan := photographed("订单编号：PO-2024-0311")
+		scan.Pages[0].Lines[0].Confidence = confidence
+		assert.Equal(t, want, values(library.Extract("invoice", scan))["invoice_number"], confidence)
+	}
+}

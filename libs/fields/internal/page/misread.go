@@ -10,6 +10,9 @@ import (
 // A label of this width still says enough when one of its characters is wrong.
 const misreadWidth, misreadLength = 8, 60
 
+// sure is a confidence that a line with one doubtful character does not reach.
+const sure = 0.995
+
 // misread returns the label that OCR turned into a cell's leading words by losing, adding or
 // changing one character. It finds none where two labels are equally near.
 func misread(root *Word, c *Cell) Hit {
@@ -31,18 +34,20 @@ func misread(root *Word, c *Cell) Hit {
 		return Hit{}
 	}
 
-	near := Words{}
+	near, changed := Words{}, Words{}
 	for word := root; word != nil; {
 		r, size := utf8.DecodeRuneInString(key)
 		near[word.spell(key[size:])] = true
 		for _, next := range word.next {
-			near[next.spell(key)], near[next.spell(key[size:])] = true, true
+			other := next.spell(key[size:])
+			near[next.spell(key)], near[other], changed[other] = true, true, true
 		}
 		word, key = word.next[r], key[size:]
 	}
 	delete(near, nil)
 	for word := range near {
-		if len(near) == 1 {
+		// A character that OCR is sure of makes another word: 订单编号 is no misread 账单编号.
+		if len(near) == 1 && (!changed[word] || c.confidence < sure) {
 			return Hit{Word: word, Opens: true, Area: c.part(c.area, 0, end), first: c, cell: c, end: end}
 		}
 	}

@@ -53,6 +53,8 @@ type Cell struct {
 	hits    []Hit
 	// taken counts the leading bytes that end a label begun in another cell.
 	taken int
+	// confidence is OCR's in the line, or 0.
+	confidence float32
 }
 
 // Area is a rectangle whose two axes have the same unit.
@@ -90,7 +92,7 @@ func (p *Page) addLines(source *document.Page) {
 	aspect := cmp.Or(source.Aspect, 1)
 	p.Cells = make([]Cell, 0, len(source.Lines))
 	for _, line := range source.Lines {
-		p.add(line.Text, Area{line.Box[0] * aspect, line.Box[1], line.Box[2] * aspect, line.Box[3]}, line.Box)
+		p.add(line, Area{line.Box[0] * aspect, line.Box[1], line.Box[2] * aspect, line.Box[3]})
 	}
 }
 
@@ -100,13 +102,13 @@ func (p *Page) addFlow(text string) {
 		var left float32
 		if strings.Contains(row, "\t") {
 			for cell := range strings.SplitSeq(row, "\t") {
-				p.add(cell, Area{left, top, left + flowColumn - 1, top + 1}, document.Box{})
+				p.add(document.Line{Text: cell}, Area{left, top, left + flowColumn - 1, top + 1})
 				left += flowColumn
 			}
 		} else {
 			for run := range strings.SplitSeq(row, flowGap) {
 				right := left + flowCharacter*width(run)
-				p.add(run, Area{left, top, right, top + 1}, document.Box{})
+				p.add(document.Line{Text: run}, Area{left, top, right, top + 1})
 				left = right + flowCharacter*float32(len(flowGap))
 			}
 		}
@@ -114,9 +116,11 @@ func (p *Page) addFlow(text string) {
 	}
 }
 
-func (p *Page) add(written string, area Area, box document.Box) {
-	if text := strings.TrimSpace(Normalize(written)); text != "" {
-		p.Cells = append(p.Cells, Cell{Text: text, written: strings.TrimSpace(written), index: len(p.Cells), area: area, box: box})
+func (p *Page) add(line document.Line, area Area) {
+	if text := strings.TrimSpace(Normalize(line.Text)); text != "" {
+		p.Cells = append(p.Cells, Cell{
+			Text: text, written: strings.TrimSpace(line.Text), index: len(p.Cells), area: area, box: line.Box, confidence: line.Confidence,
+		})
 	}
 }
 
