@@ -19,8 +19,6 @@ type sighting struct {
 	shades raster.Histogram
 }
 
-func (found *sighting) hasSentences() bool { return found.inSentences >= max(50, found.unknown/2) }
-
 // isDiagram reports whether much of the drawing is one flat tint, which paper never is.
 func (found *sighting) isDiagram() bool {
 	const darkest, lightest = 16, 232

@@ -148,8 +148,9 @@ func (s *Survey) NeedsOCR(page Painter) (bool, error) {
 	return err == nil && (s.isText(found) || s.isStampedSheet(found, page)), err
 }
 
+// hasSentences reports whether the layer lacks running text: long lines, or a few words where paths form a line.
 func (s *Survey) hasSentences(found *sighting) bool {
-	return found.hasSentences() || s.lettered && found.unknown >= fewestEms
+	return found.inSentences >= max(50, found.unknown/2) || s.lettered && found.unknown >= fewestEms
 }
 
 // isStampedSheet reports whether the page is a picture of a sheet of paper, with a layer only in its margins.
