@@ -282,10 +282,12 @@ func (v visit) replay(t *testing.T) {
 	v.see(t, "[data-stage=classifier] [data-figure=Failures]", "Failures1")
 }
 
+// Lag comes from Kafka and the rest from Redis, seconds apart, so each figure needs its own wait.
 func (v visit) watchFigures(t *testing.T) {
 	v.open(t, "/")
 	v.see(t, "[data-stage=ocr] [data-figure=Lag]", "Lag0")
-	assert.Regexp(t, `^[\d.]+ (ms|s|min)$`, v.see(t, "[data-stage=ocr] [data-figure=p95] dd", ""))
+	const beforeUnit = " "
+	assert.Regexp(t, `^[\d.]+ (ms|s|min)$`, v.see(t, "[data-stage=ocr] [data-figure=p95] dd", beforeUnit))
 	v.see(t, "[data-stage=writer] [data-figure=Rate]", "/min")
 	v.screenshot(t, "pipeline")
 }
