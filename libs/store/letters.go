@@ -83,12 +83,13 @@ type Cause struct {
 	Stage, Code string
 	Count       int32
 	Example     string
+	Newest      time.Time
 }
 
 // Causes counts the chosen dead letters, the most frequent cause first.
 func (s *Store) Causes(ctx context.Context, filter LetterFilter) ([]Cause, error) {
 	causes, err := collect(ctx, s.pool, pgx.RowToStructByPos[Cause],
-		`SELECT stage, code, count(*), min(message)`+chosenLetters+` GROUP BY stage, code ORDER BY count(*) DESC, stage, code`, filter.args(nil))
+		`SELECT stage, code, count(*), min(message), max(created_at)`+chosenLetters+` GROUP BY stage, code ORDER BY count(*) DESC, stage, code`, filter.args(nil))
 	return causes, describe("count dead letters", err)
 }
 

@@ -67,7 +67,7 @@ func (s *Store) Trouble(ctx context.Context, recent time.Duration) (trouble Trou
 		since.Add(recent)).Scan(&trouble.Oldest)
 	trouble.Letters, errs[1] = s.Causes(ctx, LetterFilter{State: LetterOpen, Since: &since})
 	trouble.Retried, errs[2] = collect(ctx, s.pool, pgx.RowToStructByPos[Cause], `
-		SELECT actor, '', count(DISTINCT task_id), max(detail) FROM docmesh_event JOIN docmesh_task USING (task_id, run)
+		SELECT actor, '', count(DISTINCT task_id), max(detail), max(at) FROM docmesh_event JOIN docmesh_task USING (task_id, run)
 		WHERE at > $1 AND kind = 'retry' AND running GROUP BY actor ORDER BY 3 DESC`, since)
 	trouble.Loops, errs[3] = collect(ctx, s.pool, pgx.RowToStructByPos[Loop], `
 		WITH letters AS (SELECT * FROM docmesh_dead_letter WHERE state = 'open' AND created_at > $1)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -71,7 +72,9 @@ func (s *server) CountDeadLetters(ctx context.Context, request *docmeshv1.CountD
 	}
 	causes, err := s.Store.Causes(ctx, filter)
 	return &docmeshv1.CountDeadLettersResponse{Causes: each(causes, func(c store.Cause) *docmeshv1.CauseCount {
-		return &docmeshv1.CauseCount{Stage: c.Stage, Code: c.Code, Count: c.Count, Example: c.Example}
+		// PostgreSQL keeps time in microseconds.
+		until := timestamppb.New(c.Newest.Add(time.Microsecond))
+		return &docmeshv1.CauseCount{Stage: c.Stage, Code: c.Code, Count: c.Count, Example: c.Example, Until: until}
 	})}, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -54,7 +55,9 @@ func TestAReplayEndsInARecordedStateAndCannotLoop(t *testing.T) {
 	} {
 		assert.Equal(t, want, f.listLetters(filter, ""), filter)
 	}
-	assert.JSONEq(t, `{"causes": [{"stage": "fetcher", "code": "not_found", "count": 2, "example": "the cause"}]}`,
+	until := must(f.letters.CountDeadLetters(f.ctx, &docmeshv1.CountDeadLettersRequest{Filter: missing})).GetCauses()[0].GetUntil()
+	assert.Equal(t, []string{"mended open", "hopeless open"}, f.listLetters(&docmeshv1.LetterFilter{Until: until}, ""))
+	assert.JSONEq(t, `{"causes": [{"stage": "fetcher", "code": "not_found", "count": 2, "example": "the cause", "until": `+protojson.Format(until)+`}]}`,
 		f.http("GET", "/v1/dead-letter-causes?filter.code=not_found", "").body)
 
 	assert.Equal(t, []string{"", ""}, f.replay(&docmeshv1.ReplayDeadLettersRequest{Filter: missing, DryRun: true}))

@@ -269,7 +269,13 @@ func (v visit) replay(t *testing.T) {
 	require.NoError(t, err)
 	assert.Regexp(t, `ReplayDeadLetters.*rate\\": ?100\b`, string(actions))
 	v.see(t, "td.name", "cut-short.pdf")
-	v.click(t, "td button", "Discard")
+	v.click(t, ".causes button", "Discard all")
+	v.see(t, "dialog", "Discard 1 dead letter?")
+	unseen := v.call(t, http.StatusOK, http.MethodPost, "/v1/documents?fileName=unseen.pdf", sample(t, "invoice.pdf")[:1000]).TaskID
+	require.Equal(t, "FAILED", v.call(t, http.StatusOK, http.MethodGet, "/v1/tasks/"+unseen+"?wait=120s", nil).Status)
+	v.click(t, "dialog button", "Discard")
+	v.see(t, ".toast", "1 dead letter discarded")
+	v.click(t, `tbody tr:only-child:has([href*="`+unseen+`"]) button`, "Discard")
 	v.click(t, "dialog button", "Discard")
 	v.see(t, ".empty", "No open dead letters")
 	v.openTask(t, key)
@@ -279,7 +285,7 @@ func (v visit) replay(t *testing.T) {
 	v.screenshot(t, "replayed")
 	v.open(t, "/")
 	v.see(t, "[data-stage=fetcher] [data-figure=Failures]", "Failures1")
-	v.see(t, "[data-stage=classifier] [data-figure=Failures]", "Failures1")
+	v.see(t, "[data-stage=classifier] [data-figure=Failures]", "Failures2")
 }
 
 // Lag comes from Kafka and the rest from Redis, seconds apart, so each figure needs its own wait.

@@ -491,7 +491,9 @@ type CauseCount struct {
 	Code  string                 `protobuf:"bytes,2,opt,name=code,proto3" json:"code,omitempty"`
 	Count int32                  `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
 	// The message of one of them.
-	Example       string `protobuf:"bytes,4,opt,name=example,proto3" json:"example,omitempty"`
+	Example string `protobuf:"bytes,4,opt,name=example,proto3" json:"example,omitempty"`
+	// Just after the newest was archived. As a filter's until, it keeps an order to the letters counted here.
+	Until         *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=until,proto3" json:"until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -552,6 +554,13 @@ func (x *CauseCount) GetExample() string {
 		return x.Example
 	}
 	return ""
+}
+
+func (x *CauseCount) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
 }
 
 type GetDeadLetterRequest struct {
@@ -932,13 +941,14 @@ const file_docmesh_v1_api_dlq_proto_rawDesc = "" +
 	"\x06filter\x18\x01 \x01(\v2\x18.docmesh.v1.LetterFilterR\x06filter\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\tR\x05state\"J\n" +
 	"\x18CountDeadLettersResponse\x12.\n" +
-	"\x06causes\x18\x01 \x03(\v2\x16.docmesh.v1.CauseCountR\x06causes\"f\n" +
+	"\x06causes\x18\x01 \x03(\v2\x16.docmesh.v1.CauseCountR\x06causes\"\x98\x01\n" +
 	"\n" +
 	"CauseCount\x12\x14\n" +
 	"\x05stage\x18\x01 \x01(\tR\x05stage\x12\x12\n" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x14\n" +
 	"\x05count\x18\x03 \x01(\x05R\x05count\x12\x18\n" +
-	"\aexample\x18\x04 \x01(\tR\aexample\"&\n" +
+	"\aexample\x18\x04 \x01(\tR\aexample\x120\n" +
+	"\x05until\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"&\n" +
 	"\x14GetDeadLetterRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\"C\n" +
 	"\x15GetDeadLetterResponse\x12*\n" +
@@ -1012,26 +1022,27 @@ var file_docmesh_v1_api_dlq_proto_depIdxs = []int32{
 	0,  // 7: docmesh.v1.ListDeadLettersResponse.letters:type_name -> docmesh.v1.Letter
 	1,  // 8: docmesh.v1.CountDeadLettersRequest.filter:type_name -> docmesh.v1.LetterFilter
 	6,  // 9: docmesh.v1.CountDeadLettersResponse.causes:type_name -> docmesh.v1.CauseCount
-	0,  // 10: docmesh.v1.GetDeadLetterResponse.letter:type_name -> docmesh.v1.Letter
-	1,  // 11: docmesh.v1.ReplayDeadLettersRequest.filter:type_name -> docmesh.v1.LetterFilter
-	16, // 12: docmesh.v1.ReplayDeadLettersResponse.letters:type_name -> docmesh.v1.TaskChange
-	1,  // 13: docmesh.v1.DiscardDeadLettersRequest.filter:type_name -> docmesh.v1.LetterFilter
-	16, // 14: docmesh.v1.DiscardDeadLettersResponse.letters:type_name -> docmesh.v1.TaskChange
-	2,  // 15: docmesh.v1.DeadLetterService.ListDeadLetters:input_type -> docmesh.v1.ListDeadLettersRequest
-	4,  // 16: docmesh.v1.DeadLetterService.CountDeadLetters:input_type -> docmesh.v1.CountDeadLettersRequest
-	7,  // 17: docmesh.v1.DeadLetterService.GetDeadLetter:input_type -> docmesh.v1.GetDeadLetterRequest
-	9,  // 18: docmesh.v1.DeadLetterService.ReplayDeadLetters:input_type -> docmesh.v1.ReplayDeadLettersRequest
-	11, // 19: docmesh.v1.DeadLetterService.DiscardDeadLetters:input_type -> docmesh.v1.DiscardDeadLettersRequest
-	3,  // 20: docmesh.v1.DeadLetterService.ListDeadLetters:output_type -> docmesh.v1.ListDeadLettersResponse
-	5,  // 21: docmesh.v1.DeadLetterService.CountDeadLetters:output_type -> docmesh.v1.CountDeadLettersResponse
-	8,  // 22: docmesh.v1.DeadLetterService.GetDeadLetter:output_type -> docmesh.v1.GetDeadLetterResponse
-	10, // 23: docmesh.v1.DeadLetterService.ReplayDeadLetters:output_type -> docmesh.v1.ReplayDeadLettersResponse
-	12, // 24: docmesh.v1.DeadLetterService.DiscardDeadLetters:output_type -> docmesh.v1.DiscardDeadLettersResponse
-	20, // [20:25] is the sub-list for method output_type
-	15, // [15:20] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	15, // 10: docmesh.v1.CauseCount.until:type_name -> google.protobuf.Timestamp
+	0,  // 11: docmesh.v1.GetDeadLetterResponse.letter:type_name -> docmesh.v1.Letter
+	1,  // 12: docmesh.v1.ReplayDeadLettersRequest.filter:type_name -> docmesh.v1.LetterFilter
+	16, // 13: docmesh.v1.ReplayDeadLettersResponse.letters:type_name -> docmesh.v1.TaskChange
+	1,  // 14: docmesh.v1.DiscardDeadLettersRequest.filter:type_name -> docmesh.v1.LetterFilter
+	16, // 15: docmesh.v1.DiscardDeadLettersResponse.letters:type_name -> docmesh.v1.TaskChange
+	2,  // 16: docmesh.v1.DeadLetterService.ListDeadLetters:input_type -> docmesh.v1.ListDeadLettersRequest
+	4,  // 17: docmesh.v1.DeadLetterService.CountDeadLetters:input_type -> docmesh.v1.CountDeadLettersRequest
+	7,  // 18: docmesh.v1.DeadLetterService.GetDeadLetter:input_type -> docmesh.v1.GetDeadLetterRequest
+	9,  // 19: docmesh.v1.DeadLetterService.ReplayDeadLetters:input_type -> docmesh.v1.ReplayDeadLettersRequest
+	11, // 20: docmesh.v1.DeadLetterService.DiscardDeadLetters:input_type -> docmesh.v1.DiscardDeadLettersRequest
+	3,  // 21: docmesh.v1.DeadLetterService.ListDeadLetters:output_type -> docmesh.v1.ListDeadLettersResponse
+	5,  // 22: docmesh.v1.DeadLetterService.CountDeadLetters:output_type -> docmesh.v1.CountDeadLettersResponse
+	8,  // 23: docmesh.v1.DeadLetterService.GetDeadLetter:output_type -> docmesh.v1.GetDeadLetterResponse
+	10, // 24: docmesh.v1.DeadLetterService.ReplayDeadLetters:output_type -> docmesh.v1.ReplayDeadLettersResponse
+	12, // 25: docmesh.v1.DeadLetterService.DiscardDeadLetters:output_type -> docmesh.v1.DiscardDeadLettersResponse
+	21, // [21:26] is the sub-list for method output_type
+	16, // [16:21] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_docmesh_v1_api_dlq_proto_init() }

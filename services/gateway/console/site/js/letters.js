@@ -31,7 +31,7 @@ export function lettersView({ query, signal }) {
         h("button.pick", { "data-key": cause.stage + cause.code, onclick: () => choose({ code: cause.code, stage: cause.stage }) },
           h("strong.tally", count(cause.count)),
           h("span", h("code", cause.code), h("span.muted", ` at the ${cause.stage}`), h("span.example", sentence(cause.example)))),
-        !chosen.state && orders({ code: cause.code, stage: cause.stage }, cause.count, refresh))));
+        !chosen.state && orders({ code: cause.code, stage: cause.stage, until: cause.until }, cause.count, refresh))));
     },
     pause: () => 3000, signal,
   });
@@ -113,7 +113,7 @@ function orders(filter, number, refresh) {
     const report = `${counted(changes.length - skipped.length, "dead letter")} ${done}.`;
     if (skipped.length) toast(`${report} ${count(skipped.length)} skipped: ${skipped[0].skipped}.`, "warn");
     else toast(report);
-  }, verb + JSON.stringify(filter));
+  }, [verb, filter.ids, filter.stage, filter.code].join(" "));
   return may("admin") && h("div.actions",
     order("Replay", "replayed",
       `Each failed task starts a new run, and each refused message returns to its topic, at ${session.usualRate} a second.`, { rate: session.usualRate }),
