@@ -12,6 +12,8 @@ type Annotation struct {
 	Ticked bool
 	// Stamp is set where the appearance is a drawing of any kind, which may show text.
 	Stamp bool
+	// Field is set on the fields of a form, signatures and buttons among them. Render does not draw these.
+	Field bool
 	// File is set on an attached file. It is readable while the page is open.
 	File  *Attachment
 	index C.int
@@ -35,7 +37,7 @@ func (p *Page) Annotations() []Annotation {
 		if index = C.dm_annotation_at(doc.c, page, index, &c); index == page.annotations || c.flags&(hidden|noView) != 0 {
 			continue
 		}
-		annotation := Annotation{Box: rect(c.box), index: index}
+		annotation := Annotation{Box: rect(c.box), Field: c.subtype == widget, index: index}
 		text := func(what C.int) string { return doc.text(page, what, index, nil) }
 		// Merging PDFs often leaves their fields outside any form, where they have no type.
 		isStray := c.subtype == widget && c.field_type < 0

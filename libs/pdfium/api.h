@@ -49,6 +49,7 @@ enum { SPACE_UNKNOWN, SPACE_DEVICE_GREY, SPACE_CAL_GREY = 4, SPACE_ICC = 7 };
 	F(H, FPDF_LoadPage, H, int) \
 	F(void, FPDF_ClosePage, H) \
 	F(int, FPDF_GetPageBoundingBox, H, FS_RECTF *) \
+	F(void, FPDFPage_SetCropBox, H, float, float, float, float) \
 	F(int, FPDFPage_GetRotation, H) \
 	F(int, FPDFPage_CountObjects, H) \
 	F(H, FPDFPage_GetObject, H, int) \

@@ -76,6 +76,7 @@ void dm_close_page(dm_page *page);
 int dm_annotation_at(dm_document *doc, dm_page *page, int index, dm_annotation *out);
 void dm_hide_annotation(dm_page *page, int index);
 void dm_hide_text(dm_page *page, const uintptr_t *except, int count);
+int dm_is_seal(const unsigned char *pixels, size_t count);
 void dm_thin_seals(dm_document *doc, dm_page *page);
 int dm_is_grey(dm_page *page);
 int dm_render(dm_page *page, dm_view *view, unsigned char *pixels);

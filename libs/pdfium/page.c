@@ -150,6 +150,13 @@ int dm_open_page(dm_document *doc, int index, dm_page *page) {
 	if (!(page->handle = dm.FPDF_LoadPage(doc->handle, index))) return 0;
 	FS_RECTF box = {0};
 	dm.FPDF_GetPageBoundingBox(page->handle, &box);
+	if (box.right <= box.left || box.top <= box.bottom) {
+		// The crop box lies off the page. An empty one stands for the media box, once the page is parsed again.
+		dm.FPDFPage_SetCropBox(page->handle, 0, 0, 0, 0);
+		dm_close_page(page);
+		if (!(page->handle = dm.FPDF_LoadPage(doc->handle, index))) return 0;
+		dm.FPDF_GetPageBoundingBox(page->handle, &box);
+	}
 	page->box = (dm_rect){box.left, box.bottom, box.right, box.top};
 	page->rotation = dm.FPDFPage_GetRotation(page->handle);
 	page->annotations = dm.FPDFPage_GetAnnotCount(page->handle);

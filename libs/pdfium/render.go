@@ -16,7 +16,13 @@ func (p *Page) HideText(except []Font) {
 	C.dm_hide_text(p.doc.page, (*C.uintptr_t)(unsafe.Pointer(unsafe.SliceData(except))), C.int(len(except)))
 }
 
-// ThinSeals makes Render show what lies under the picture of a red seal, as it would under real ink.
+// IsSeal tells coloured strokes, on a clear or pale ground, from a patch, which is there to hide or
+// correct what is under it. Each pixel has three colours and then its alpha.
+func IsSeal(pixels []byte) bool {
+	return C.dm_is_seal((*C.uchar)(unsafe.SliceData(pixels)), C.size_t(len(pixels)/4)) != 0
+}
+
+// ThinSeals makes Render show what lies under the picture of a seal, as it would under real ink.
 func (p *Page) ThinSeals() {
 	lock.Lock()
 	defer lock.Unlock()

@@ -1,21 +1,18 @@
 #include <math.h>
+#include <sys/param.h>
 
 #include "api.h"
 
-// is_seal tells red strokes on a clear ground from a patch, which is there to hide what is under it.
-static int is_seal(H bitmap) {
-	enum { HALF = 128, REDDER = 60 };
-	if (dm.FPDFBitmap_GetFormat(bitmap) != BITMAP_BGRA) return 0;
-	size_t width = dm.FPDFBitmap_GetWidth(bitmap), height = dm.FPDFBitmap_GetHeight(bitmap), inked = 0, red = 0;
-	for (size_t y = 0; y < height; y++) {
-		const unsigned char *pixel = (unsigned char *)dm.FPDFBitmap_GetBuffer(bitmap) + y * dm.FPDFBitmap_GetStride(bitmap);
-		for (size_t x = 0; x < width; x++, pixel += 4) {
-			if (pixel[3] < HALF) continue;
-			inked++;
-			red += pixel[2] > pixel[0] + REDDER && pixel[2] > pixel[1] + REDDER;
-		}
+int dm_is_seal(const unsigned char *pixels, size_t count) {
+	enum { HALF = 128, PALE = 180, VIVID = 60 };
+	size_t inked = 0, coloured = 0;
+	for (const unsigned char *pixel = pixels; pixel < pixels + 4 * count; pixel += 4) {
+		int darkest = MIN(pixel[0], MIN(pixel[1], pixel[2])), lightest = MAX(pixel[0], MAX(pixel[1], pixel[2]));
+		if (pixel[3] < HALF || darkest >= PALE) continue;
+		inked++;
+		coloured += lightest - darkest > VIVID;
 	}
-	return 2 * inked < width * height && 4 * red > 3 * inked;
+	return 2 * inked < count && 4 * coloured > 3 * inked;
 }
 
 static void thin(dm_page *page, H object, int type, dm_matrix outer, void *state) {
@@ -29,7 +26,10 @@ static void thin(dm_page *page, H object, int type, dm_matrix outer, void *state
 	if (!(side >= SMALLEST && side <= LARGEST)) return;
 	H bitmap = dm.FPDFImageObj_GetRenderedBitmap(doc->handle, page->handle, object);
 	if (!bitmap) return;
-	if (is_seal(bitmap)) dm.FPDFPageObj_SetBlendMode(object, "Darken");
+	size_t count = (size_t)dm.FPDFBitmap_GetWidth(bitmap) * dm.FPDFBitmap_GetHeight(bitmap);
+	if (dm.FPDFBitmap_GetFormat(bitmap) == BITMAP_BGRA && dm_is_seal(dm.FPDFBitmap_GetBuffer(bitmap), count)) {
+		dm.FPDFPageObj_SetBlendMode(object, "Darken");
+	}
 	dm.FPDFBitmap_Destroy(bitmap);
 }
 

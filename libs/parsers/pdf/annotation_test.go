@@ -63,27 +63,62 @@ func TestStampsFollowTheTextThatTheyLieOn(t *testing.T) {
 	assert.Equal(t, strings.Join(prose, "\n")+"\n\nPAID 28 May\n\nSigned by Ann", b.read(t).Text)
 }
 
+func TestASignatureKeepsItsWordingWhenThePageGoesToOCR(t *testing.T) {
+	var b builder
+	b.catalog = "/AcroForm<</Fields[" + b.annotated(100, nil,
+		"/Stamp"+b.appearance(show("R", 2, 2, "PAID")),
+		"/Widget/FT/Sig/T(s)"+b.appearance(show("R", 2, 2, "Signed by Ann")),
+	) + "]>>"
+	var known []string
+	require.NoError(t, pdf.Format.Render(b.file(), []int{0}, func(raster format.Raster) error {
+		for _, line := range raster.Known {
+			known = append(known, line.Text)
+		}
+		return nil
+	}))
+	assert.Equal(t, []string{"Signed by Ann"}, known, "the stamp is drawn, for OCR to read")
+}
+
 func TestOCRSeesUnderASealButNotUnderAPatch(t *testing.T) {
+	const red, blue, black, white = "\xe0\x20\x20", "\x60\x60\xe0", "\x00\x00\x00", "\xff\xff\xff"
+	const stroke, solid = "\x00\xff\x00", "\xff\xff\xff"
 	for name, test := range map[string]struct {
-		colour, mask string
-		showsThrough bool
+		colours, mask string
+		showsThrough  bool
 	}{
-		"a red seal":    {"\xe0\x20\x20", "\x00\xff\x00", true},
-		"a red patch":   {"\xe0\x20\x20", "\xff\xff\xff", false},
-		"a white patch": {"\xff\xff\xff", "\x00\xff\x00", false},
+		"a red seal":            {red + red + red, stroke, true},
+		"a blue stamp":          {blue + blue + blue, stroke, true},
+		"a seal on white":       {red + white + white, solid, true},
+		"a red patch":           {red + red + red, solid, false},
+		"a white patch":         {white + white + white, stroke, false},
+		"a correction on white": {black + white + white, solid, false},
 	} {
-		t.Run(name, func(t *testing.T) {
-			var b builder
-			mask := b.grey(&image.Gray{Pix: []byte(test.mask), Rect: image.Rect(0, 0, 3, 1)})
-			b.pictures = "/Seal " + b.stream("/Subtype/Image/Width 3/Height 1/ColorSpace/DeviceRGB/BitsPerComponent 8/SMask "+mask, strings.Repeat(test.colour, 3))
-			b.page("290 390 20 20 re f q 120 0 0 120 240 340 cm /Seal Do Q")
-			var middle color.Color
-			require.NoError(t, pdf.Format.Render(b.file(), []int{0}, func(raster format.Raster) error {
-				middle = raster.Image.At(raster.Image.Bounds().Dx()/2, raster.Image.Bounds().Dy()/2)
-				return nil
-			}))
-			red, _, _, _ := middle.RGBA()
-			assert.Equal(t, test.showsThrough, red < 0x4000)
-		})
+		for _, form := range []string{"a picture", "a stamp"} {
+			t.Run(name+" as "+form, func(t *testing.T) {
+				var b builder
+				mask := b.grey(&image.Gray{Pix: []byte(test.mask), Rect: image.Rect(0, 0, 3, 1)})
+				b.pictures = "/Seal " + b.stream("/Subtype/Image/Width 3/Height 1/ColorSpace/DeviceRGB/BitsPerComponent 8/SMask "+mask, test.colours)
+				const under, seal = "290 390 20 20 re f ", "q 120 0 0 120 240 340 cm /Seal Do Q"
+				if form == "a picture" {
+					b.page(under + seal)
+				} else {
+					annotation := b.add("<</Type/Annot/Subtype/Stamp/Rect[240 340 360 460]/AP<</N " +
+						b.stream("/Subtype/Form/BBox[240 340 360 460]/Resources<</XObject<<"+b.pictures+">>>>", seal) + ">>>>")
+					b.page(under, "/Rotate 90/Annots["+annotation+"]")
+				}
+				var middle, beside color.Color
+				require.NoError(t, pdf.Format.Render(b.file(), []int{0}, func(raster format.Raster) error {
+					size := raster.Image.Bounds().Size()
+					middle, beside = raster.Image.At(size.X/2, size.Y/2), raster.Image.At(size.X/2+40, size.Y/2+40)
+					return nil
+				}))
+				shade, _, _, _ := middle.RGBA()
+				assert.Equal(t, test.showsThrough, shade < 0x4000)
+				if test.mask == stroke {
+					_, green, _, _ := beside.RGBA()
+					assert.InDelta(t, test.colours[1], green>>8, 64, "the stamp itself is still drawn")
+				}
+			})
+		}
 	}
 }

@@ -200,11 +200,11 @@ func measure(char *pdfium.Char, run *pdfium.Run) (pdfium.Rect, float32) {
 }
 
 // addStamps adds the wording of stamps and signatures. Like a watermark, it lies across the
-// text, and so is set apart from it.
-func (p *page) addStamps(sheet *layout.Sheet) {
+// text, and so is set apart from it. With undrawnOnly, it leaves out those that OCR sees.
+func (p *page) addStamps(sheet *layout.Sheet, undrawnOnly bool) {
 	first := len(sheet.Glyphs)
 	for _, annotation := range p.annotations {
-		if annotation.Stamp {
+		if annotation.Stamp && (annotation.Field || !undrawnOnly) {
 			annotation.Text = p.Wording(annotation)
 			sheet.Glyphs = p.appendValue(sheet.Glyphs, annotation)
 		}

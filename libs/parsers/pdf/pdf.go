@@ -106,7 +106,7 @@ func (p *page) report(index int, out format.Output) error {
 		return out.Scanned(index)
 	}
 	sheet := p.sheet(false)
-	p.addStamps(sheet)
+	p.addStamps(sheet, false)
 	return out.Page(sheet.Page())
 }
 

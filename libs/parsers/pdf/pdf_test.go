@@ -73,6 +73,7 @@ func TestBoxesAreOnTheUprightPage(t *testing.T) {
 	}{
 		"plain":            {"1 0 0 1 60 700", "", 600, 800},
 		"cropped":          {"1 0 0 1 160 500", "/CropBox[100 200 400 600]", 300, 400},
+		"cropped off":      {"1 0 0 1 60 700", "/CropBox[700 900 800 1000]", 600, 800},
 		"turned by 90":     {"0 1 -1 0 100 60", "/Rotate 90", 800, 600},
 		"turned by 180":    {"-1 0 0 -1 540 100", "/Rotate 180", 600, 800},
 		"turned by 270":    {"0 -1 1 0 500 740", "/Rotate 270", 800, 600},

@@ -46,7 +46,9 @@ func (p *page) forOCR() (format.Raster, error) {
 	if err != nil {
 		return format.Raster{}, err
 	}
-	raster := format.Raster{Known: p.sheet(true).Page().Lines}
+	known := p.sheet(true)
+	p.addStamps(known, true)
+	raster := format.Raster{Known: known.Page().Lines}
 	p.hideKnown()
 	view := p.view(survey.Scale(p.layer.garbled != nil))
 	view.Grey = p.IsGrey()
@@ -58,7 +60,11 @@ func (p *page) forOCR() (format.Raster, error) {
 	if raster.Image, err = p.Render(view); err != nil {
 		return format.Raster{}, named(err)
 	}
-	return raster, nil
+	// A page with annotations is never drawn in grey.
+	if drawn, inColour := raster.Image.(*image.RGBA); inColour {
+		err = p.showUnderStamps(drawn, view)
+	}
+	return raster, named(err)
 }
 
 func (p *page) whole() (format.Raster, error) {

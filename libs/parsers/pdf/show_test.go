@@ -15,6 +15,7 @@ import (
 func TestShownTextLiesInItsBox(t *testing.T) {
 	for name, c := range map[string]struct{ matrix, entries string }{
 		"cropped":          {"1 0 0 1 160 500", "/CropBox[100 200 400 600]"},
+		"cropped off":      {"1 0 0 1 160 500", "/CropBox[600 0 1200 800]"},
 		"turned by 270":    {"0 -1 1 0 500 740", "/Rotate 270"},
 		"text on its side": {"0 1 -1 0 100 60", ""},
 	} {
