@@ -48,13 +48,9 @@ func Declared(head string) string {
 }
 
 func parseHTML(file format.File, out format.Output) error {
-	head := charset.Head(file)
-	source, err := charset.Read(file, Declared(head))
+	source, err := charset.Read(file, Declared(charset.Head(file)))
 	if err != nil {
 		return err
-	}
-	if strings.HasPrefix(strings.TrimSpace(head), "<?xml") {
-		source = selfClosed.ReplaceAllString(source, "")
 	}
 	root, err := parseTree(source)
 	if err != nil {
@@ -91,6 +87,9 @@ var (
 )
 
 func parseTree(source string) (*html.Node, error) {
+	if strings.HasPrefix(strings.TrimSpace(source), "<?xml") {
+		source = selfClosed.ReplaceAllString(source, "")
+	}
 	parse := func(source string) (*html.Node, error) {
 		return html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
 	}

@@ -40,6 +40,8 @@ type word struct {
 	objects []string
 	// unread bounds the characters left to read, since a damaged file can name one stretch many times.
 	unread int
+
+	autonumbers office.Autonumbers
 }
 
 type note struct {
@@ -214,14 +216,14 @@ func (s *story) readMark(position int, format characterFormat) {
 	case noteMark:
 		s.add(s.marks[position])
 	case fieldBegin:
-		s.fields.Begin()
+		s.fields.Begin(len(s.line))
 	case fieldSeparator:
 		s.fields.Separate()
 		if name := "_" + strconv.Itoa(format.location); format.isObject && !slices.Contains(s.objects, name) {
 			s.objects = append(s.objects, name)
 		}
 	case fieldEnd:
-		s.add(s.fields.End() + s.formValue)
+		s.add(s.fields.End(len(s.line)) + s.formValue)
 		s.formValue = ""
 	case pictureMark:
 		stored := s.data.Slice(format.location, s.data.U32(format.location))
@@ -270,7 +272,7 @@ func (s *story) endParagraph(position int, deleted bool) {
 		role = s.lists[format.list-1].Next(format.listDepth)
 	}
 	role.Heading = format.heading
-	role.Write(s.flow, string(s.line))
+	role.Write(s.flow, s.autonumbers.Fill(s.line, &s.fields, role))
 	s.line = s.line[:0]
 	if format.endsCell {
 		s.tables.EndCell()

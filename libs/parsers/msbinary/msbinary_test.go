@@ -94,6 +94,13 @@ func TestExponentStaysRaised(t *testing.T) {
 	assert.Contains(t, pages(t, ole.Write(word...))[0], " 10¹² or")
 }
 
+// A field takes the place of as many characters of the fixture.
+func TestFieldThatNumbers(t *testing.T) {
+	word := wordStreams(t)
+	word[0].Data = bytes.Replace(word[0].Data, binary(parsertest.Wide("Working days")), binary(parsertest.Wide("\x13AUTONUM\x15 No")), 1)
+	assert.Contains(t, pages(t, ole.Write(word...))[1], "[1] 1. No.")
+}
+
 func TestWord95(t *testing.T) {
 	const text = "\xC4\xE0\ra\x07b\x07\x07"
 	header := make([]byte, 0x200)

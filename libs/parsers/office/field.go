@@ -10,15 +10,19 @@ import (
 // Fields follows the nested fields of a Word text, in which a code precedes the result that is displayed.
 type Fields struct {
 	open []field
+	// numbers are the closed fields that wait for Autonumbers.
+	numbers []field
 }
 
 type field struct {
 	code      []byte
 	hasResult bool
+	// at is where the field stands in its paragraph's text.
+	at int
 }
 
-// Begin starts a field's code.
-func (f *Fields) Begin() { f.open = append(f.open, field{}) }
+// Begin starts a field's code, at an offset in the paragraph's text.
+func (f *Fields) Begin(at int) { f.open = append(f.open, field{at: at}) }
 
 // Code returns where to add text while a field's code is open, and nil while text is displayed.
 func (f *Fields) Code() *[]byte {
@@ -37,13 +41,16 @@ func (f *Fields) Separate() {
 	}
 }
 
-// End closes a field, and returns what it displays if it stores no result.
-func (f *Fields) End() string {
+// End closes a field at an offset in the paragraph's text, and returns what it displays if it stores no result.
+func (f *Fields) End(at int) string {
 	if len(f.open) == 0 {
 		return ""
 	}
 	last := f.open[len(f.open)-1]
 	f.open = f.open[:len(f.open)-1]
+	if at == last.at && numberField.Match(last.code) && f.Code() == nil {
+		f.numbers = append(f.numbers, last)
+	}
 	if last.hasResult {
 		return ""
 	}

@@ -92,7 +92,9 @@ func (n *Numbering) Next(depth int) Role {
 		n.restarts[depth] = false
 		n.Counter.Restart(depth, n.Levels[depth].Start)
 	}
-	return n.Counter.Next(&n.Levels, depth)
+	role := n.Counter.Next(&n.Levels, depth)
+	role.list = n
+	return role
 }
 
 // Placeholder stands for the count at depth in a Level's Pattern.
@@ -108,6 +110,7 @@ type Role struct {
 	Depth   int
 	// Label is the number as displayed, and is empty for a bullet.
 	Label string
+	list  *Numbering
 }
 
 // Write adds a paragraph in this role.

@@ -1,7 +1,6 @@
 package ooxml
 
 import (
-	"path"
 	"strconv"
 	"strings"
 
@@ -22,6 +21,8 @@ type word struct {
 	notes      map[note]string
 	noteCounts map[string]int
 	comments   map[string]bool
+	// contentTypes goes by part name and by extension. It is read when first needed.
+	contentTypes map[string]string
 	*story
 }
 
@@ -115,9 +116,15 @@ func (w *word) readElement(s *xmlscan.Scanner, name string) {
 			lines = append(lines, formula(s))
 		}
 		w.add(strings.TrimSpace(strings.Join(lines, "\n")))
+	case "fldSimple":
+		w.fields.Begin(len(w.text))
+		w.add(s.Attr("instr"))
+		w.fields.Separate()
+		w.readContent(s)
+		w.fields.End(len(w.text))
 	case "altChunk":
 		if chunk := w.part.target(s, "id"); chunk != "" && w.firstVisit(chunk) {
-			w.flow.Attachment(path.Base(chunk), w.pkg.Opener(chunk))
+			w.readChunk(chunk)
 		}
 	case "AlternateContent":
 		alternative(s, func() { w.readContent(s) })
@@ -143,7 +150,8 @@ func (w *word) readParagraph(s *xmlscan.Scanner) {
 	if own.markDeleted {
 		return
 	}
-	w.role(own).Write(w.flow, string(w.text))
+	role := w.role(own)
+	role.Write(w.flow, w.numbering.fields.Fill(w.text, &w.fields, role))
 	w.text = w.text[:0]
 	if w.breakAfter || own.endsSection {
 		w.flow.Break()
@@ -302,12 +310,12 @@ func (w *word) referToNote(s *xmlscan.Scanner, kind string) {
 func (w *word) readFieldMark(s *xmlscan.Scanner) {
 	switch s.Attr("fldCharType") {
 	case "begin":
-		w.fields.Begin()
+		w.fields.Begin(len(w.text))
 		w.formValue = formValue(s)
 	case "separate":
 		w.fields.Separate()
 	case "end":
-		w.add(w.fields.End() + w.formValue)
+		w.add(w.fields.End(len(w.text)) + w.formValue)
 		w.formValue = ""
 	}
 }

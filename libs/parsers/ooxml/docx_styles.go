@@ -2,6 +2,7 @@ package ooxml
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/docmesh/docmesh/libs/parsers/office"
 	"github.com/docmesh/docmesh/libs/parsers/xmlscan"
@@ -92,6 +93,7 @@ func (w *word) role(f paragraphFormat) office.Role {
 // definition count together.
 type numbering struct {
 	instances map[string]*listInstance
+	fields    office.Autonumbers
 }
 
 type listDefinition struct {
@@ -101,6 +103,8 @@ type listDefinition struct {
 	styleDepths map[string]int
 	// borrows names the list style whose definition stands in for this one.
 	borrows string
+	// name is what LISTNUM fields call the list, in lower case.
+	name string
 }
 
 type listInstance struct {
@@ -109,7 +113,7 @@ type listInstance struct {
 }
 
 func (n *numbering) read(s *xmlscan.Scanner) {
-	n.instances = map[string]*listInstance{}
+	n.instances, n.fields.Named = map[string]*listInstance{}, map[string]*office.Numbering{}
 	definitions, byStyle := map[string]*listDefinition{}, map[string]*listDefinition{}
 	for name := range s.Children() {
 		switch name {
@@ -122,6 +126,8 @@ func (n *numbering) read(s *xmlscan.Scanner) {
 					if style := readLevel(s, &definition.levels[depth]); style != "" {
 						definition.styleDepths[style] = depth + 1
 					}
+				case "name":
+					definition.name = strings.ToLower(s.Attr("val"))
 				case "styleLink":
 					byStyle[s.Attr("val")] = definition
 				case "numStyleLink":
@@ -137,11 +143,13 @@ func (n *numbering) read(s *xmlscan.Scanner) {
 					instance.definition = cmp.Or(byStyle[definition.borrows], definition)
 					instance.Levels, instance.Counter = instance.definition.levels, &instance.definition.counter
 					n.instances[id] = instance
+					n.fields.Named[definition.name] = cmp.Or(n.fields.Named[definition.name], &instance.Numbering)
 				}
 			}
 		}
 	}
 	delete(n.instances, "0")
+	delete(n.fields.Named, "")
 }
 
 func (l *listInstance) override(s *xmlscan.Scanner) {

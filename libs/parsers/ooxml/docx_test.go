@@ -27,11 +27,14 @@ func relationships(pairs ...string) string {
 	return "<Relationships>" + string(list) + "</Relationships>"
 }
 
+const contentTypes = `<Types><Default Extension="DAT" ContentType="text/html"/><Override PartName="/word/page.bin" ContentType="application/xhtml+xml"/>
+<Override PartName="/word/typed.dat" ContentType="text/plain"/></Types>`
+
 // pack makes a package whose main part, in folder, refers to the others: each a kind, a name and its content.
 func pack(tb testing.TB, folder, main string, others ...string) []byte {
 	tb.Helper()
 	members := []string{
-		"[Content_Types].xml", "<Types/>", folder + "/main.xml", main,
+		"[Content_Types].xml", contentTypes, folder + "/main.xml", main,
 		"_rels/.rels", relationships("officeDocument", folder+"/main.xml", "core-properties", "core.xml"),
 		"core.xml", `<cp:coreProperties><dc:title>合同</dc:title><dc:creator>Sales</dc:creator><dcterms:created>2024-05-28T01:00:00Z</dcterms:created></cp:coreProperties>`,
 	}
@@ -191,6 +194,45 @@ func TestEmbeddedFiles(t *testing.T) {
 	require.Len(t, doc.Members, 4)
 	assert.Equal(t, "note.txt", doc.Members[2].Path)
 	assert.Equal(t, fault.Unsupported, doc.Members[3].Error.Code)
+}
+
+func TestChunksOfHTMLAreReadInTheirPlace(t *testing.T) {
+	chunk := func(name string) string { return `<w:altChunk r:id="` + name + `"/>` }
+	doc := read(t, docx(t,
+		line("before")+chunk("a.dat")+"<w:tbl><w:tr>"+cell(line("Dish"))+cell(chunk("b.dat"))+"</w:tr></w:tbl>"+chunk("page.bin")+chunk("typed.dat")+chunk("unknown.dat"),
+		"aFChunk", "a.dat", "Pay <strong>now</strong><ul><li>in full</li></ul>",
+		"aFChunk", "b.dat", "Fish &amp; chips",
+		"aFChunk", "page.bin", `<?xml version="1.0"?><html><head><title/></head><body>page</body></html>`,
+		"aFChunk", "typed.dat", "a <b> c",
+		"aFChunk", "unknown.dat", "\xd1\xf7\xb8\xf2 \xed\xe0 \xee\xef\xeb\xe0\xf2\xf3"))
+	assert.Equal(t, "before\nPay now\n• in full\nDish\tFish & chips\npage\n\na <b> c", doc.Text())
+	require.Len(t, doc.Members, 2)
+	assert.Equal(t, fault.Unsupported, doc.Members[1].Error.Code)
+}
+
+func TestFieldsThatNumber(t *testing.T) {
+	const numbering = `<w:numbering><w:abstractNum w:abstractNumId="1"><w:name w:val="Clauses"/>
+<w:lvl w:ilvl="0"><w:start w:val="1"/><w:lvlText w:val="§%1"/></w:lvl>
+<w:lvl w:ilvl="1"><w:start w:val="1"/><w:numFmt w:val="lowerLetter"/><w:lvlText w:val="(%2)"/></w:lvl>
+</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="1"/></w:num></w:numbering>`
+	const first, second = `<w:pPr><w:outlineLvl w:val="0"/></w:pPr>`, `<w:pPr><w:outlineLvl w:val="1"/></w:pPr>`
+	const clause = `<w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr>`
+	code := func(text string) string { return "<w:r><w:instrText> " + text + " </w:instrText></w:r>" }
+	number := func(text string) string { return field("", code(text), "") }
+	plain, legal, outline, list := number("AUTONUM"), number("AUTONUMLGL"), number("AUTONUMOUT"), number("LISTNUM")
+	for want, paragraphs := range map[string][]string{
+		"1. Term|2:|c.|IV.|5.":    {plain + run(" Term"), number(`AUTONUM \* Arabic \s :`), number(`AUTONUM \* alphabetic`), number(`autonum \* ROMAN \* MERGEFORMAT`), `<w:fldSimple w:instr="AUTONUM"/>`},
+		"1.|1.|2.|2.|1.":          {first + plain, plain, plain, first + plain, plain},
+		"1.|1.1.|1.1.1.|1.2|2.":   {first + legal, second + legal, legal, second + number(`AUTONUMLGL \e`), first + legal},
+		"I.|A.|B.|II.":            {first + outline, second + outline, second + outline, first + outline},
+		"1)a)i)|ii)|b)|(7)|1.3.":  {list + list + list, list, number(`LISTNUM \l 2`), number(`LISTNUM NumberDefault \l 4 \s 7`), number(`LISTNUM "LegalDefault" \l 2`)},
+		"§1 if (a) or (b)|§2 (a)": {clause + run("if ") + list + run(" or ") + number(`LISTNUM \l 2`), clause + list},
+		"§1|§2 next":              {number("LISTNUM Clauses"), clause + run("next")},
+		"(x)|shown|1.":            {field("", code("LISTNUM"), "(x)"), field("", code("IF")+plain, "shown"), plain},
+	} {
+		doc := read(t, docx(t, paragraph(strings.Join(paragraphs, "</w:p><w:p>")), "numbering", "numbering.xml", numbering))
+		assert.Equal(t, want, strings.ReplaceAll(doc.Text(), "\n", "|"))
+	}
 }
 
 func TestRefusals(t *testing.T) {
