@@ -60,6 +60,7 @@ func TestBodies(t *testing.T) {
 		"HTML only":              {html + "<style>x</style><table><tr><td>a<td>b</table>", "a\tb"},
 		"a declared charset":     {"Content-Type: text/plain; charset=koi8-r\nContent-Transfer-Encoding: quoted-printable\n\n=C4=\n=C1", "да"},
 		"no declared charset":    {"\n" + gbkAmount, "合同金额"},
+		"a false claim of ASCII": {"Content-Type: text/plain; charset=US-ASCII\n\n" + gbkAmount, "合同金额"},
 		"alternatives":           {multipart("alternative", text+"*Pay* now 合同", html+"<b>Pay</b> now <i>合</i>同"), "Pay now 合同"},
 		"alternatives that vary": {multipart("alternative", text+"Pay by Friday", html+"<p></p>"), "Pay by Friday"},
 		"padding in the middle":  {"Content-Transfer-Encoding: base64\n\nUGE=\neSBub3c=", "Pay now"},

@@ -59,7 +59,9 @@ func parseMSG(file format.File, out format.Output) error {
 	if err != nil {
 		return err
 	}
-	root := toMIME(properties{failure: &err}.of(top, topHeader))
+	p := properties{failure: &err}.of(top, topHeader)
+	p.named = appointmentIDs(p)
+	root := toMIME(p)
 	if err != nil {
 		return err
 	}
@@ -75,6 +77,9 @@ func toMIME(p properties) *enmime.Part {
 		if value != "" {
 			root.Header.Set(name, value)
 		}
+	}
+	if lines := appointment(p); lines != "" {
+		root.AddChild(newPart(typeText, []byte(lines)))
 	}
 	addBody(root, p)
 	for _, attachment := range p.children("__attach_") {
@@ -97,10 +102,14 @@ func headersOf(p properties) map[string]string {
 		"Bcc":     strings.Join(recipients[3], ", "),
 	}
 	if ticks := cmp.Or(p.fixed[propSubmitTime], p.fixed[propDeliveryTime]); ticks != 0 {
-		const ticksPerSecond, secondsFrom1601 = 10_000_000, 11_644_473_600
-		headers["Date"] = time.Unix(int64(ticks/ticksPerSecond)-secondsFrom1601, 0).UTC().Format(time.RFC1123Z)
+		headers["Date"] = fromTicks(ticks).Format(time.RFC1123Z)
 	}
 	return headers
+}
+
+func fromTicks(ticks int) time.Time {
+	const ticksPerSecond, secondsFrom1601 = 10_000_000, 11_644_473_600
+	return time.Unix(int64(ticks/ticksPerSecond)-secondsFrom1601, 0).UTC()
 }
 
 // mailbox leaves out an address that is only Exchange's name for the person.

@@ -2,7 +2,9 @@ package mail_test
 
 import (
 	"encoding/binary"
+	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
@@ -60,6 +62,50 @@ func TestOutlookMessage(t *testing.T) {
 	assert.Len(t, doc.Scans(), 1)
 }
 
+// meeting lasts 30 seconds.
+func meeting(headerSize int, start time.Time, zone []byte) []ole.Entry {
+	ticks := func(moment time.Time) uint64 { return uint64(moment.Unix()+11_644_473_600) * 10_000_000 }
+	return []ole.Entry{
+		fixed(headerSize, 0x80010040, ticks(start), 0x80020040, ticks(start.Add(30*time.Second))),
+		unicodeStream("0037", "Review"), unicodeStream("1000", "Agenda"),
+		unicodeStream("8000", "三楼会议室"), stream("80030102", string(zone)), unicodeStream("8004", "of another set"),
+	}
+}
+
+var meetingNames = ole.Entry{Name: "__nameid_version1.0", Entries: []ole.Entry{
+	stream("00020102", string(parsertest.Binary(0x62008, 0, 0xC0, 0x46000000, 0x62002, 0, 0xC0, 0x46000000))),
+	stream("00030102", string(parsertest.Binary(0x8208, 0x00008, 0x820D, 0x10008, 0x820E, 0x20008, 0x825E, 0x30008, 0x8208, 0x40006))),
+}}
+
+// zone has a rule that no longer holds, and then one whose clocks change at 2:00 on the given Sundays.
+func zone(bias int, endMonth, endSunday, beginMonth, beginSunday uint16) []byte {
+	sunday := func(month, count uint16) [8]uint16 { return [8]uint16{1: month, 3: count, 4: 2} }
+	return parsertest.Binary(0x80102, 0x10002, "Z\x00\x02\x00", make([]byte, 66),
+		0x3E0102, 2, make([]byte, 14), bias, 0, -60, sunday(endMonth, endSunday), sunday(beginMonth, beginSunday))
+}
+
+func TestAppointment(t *testing.T) {
+	pacific, london, sydney := zone(480, 11, 1, 3, 2), zone(0, 10, 5, 3, 5), zone(-600, 4, 1, 10, 1)
+	for want, zone := range map[string][]byte{
+		"Tue, 28 May 2024 02:00:00 +0000": nil,
+		"Tue, 28 May 2024 00:00:00 +0800": zone(-480, 0, 0, 0, 0),
+		"Sun, 10 Mar 2024 01:59:00 -0800": pacific,
+		"Sun, 10 Mar 2024 03:00:00 -0700": pacific,
+		"Sun, 03 Nov 2024 01:00:00 -0800": pacific,
+		"Sat, 26 Oct 2024 09:00:00 +0100": london,
+		"Mon, 28 Oct 2024 09:00:00 +0000": london,
+		"Mon, 15 Jan 2024 09:00:00 +1100": sydney,
+		"Tue, 28 May 2024 09:00:00 +1000": sydney,
+	} {
+		start, err := time.Parse(time.RFC1123Z, want)
+		require.NoError(t, err)
+		want = "Subject: Review\nStart: " + want + "\nEnd: " + strings.Replace(want, ":00 ", ":30 ", 1) + "\nLocation: 三楼会议室\nAgenda"
+		assert.Equal(t, want, parse(t, string(ole.Write(append(meeting(32, start, zone), meetingNames)...))).Text())
+		forwarded := ole.Write(fixed(32), meetingNames, attachment("0", ole.Entry{Name: "__substg1.0_3701000D", Entries: meeting(24, start, zone)}))
+		assert.Contains(t, parse(t, string(forwarded)).Text(), want)
+	}
+}
+
 // compressedRTF takes "{\rtf1\ansi" from the preset window and adds " Pay" twice, the second time by reference.
 const compressedRTF = "\x00\x00\x00\x00\x14\x00\x00\x00LZFu\x00\x00\x00\x00" + "\xa1\x00\x09 Pay\x0d\xa2}\x0e\x30"
 
@@ -81,5 +127,6 @@ func TestOutlookRefusals(t *testing.T) {
 }
 
 func FuzzMSG(f *testing.F) {
-	parsertest.Fuzz(f, mail.MSG, outlookMessage(f), ole.Write(fixed(32), stream("10090102", compressedRTF)))
+	parsertest.Fuzz(f, mail.MSG, outlookMessage(f),
+		ole.Write(append(meeting(32, time.Unix(0, 0), zone(480, 11, 1, 3, 2)), meetingNames)...), ole.Write(fixed(32), stream("10090102", compressedRTF)))
 }

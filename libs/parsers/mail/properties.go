@@ -31,6 +31,8 @@ func streamName(id, kind int) string { return fmt.Sprintf("__substg1.0_%04X%04X"
 type properties struct {
 	storage *ole.Storage
 	fixed   map[int]int
+	// named holds the ids of named properties. A name that the file lacks gets 0, which no property has.
+	named map[int]int
 	// charset is the label for strings that are not Unicode.
 	charset string
 	// failure, shared by the whole file, is the last error in reading a stream.
