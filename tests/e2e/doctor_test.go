@@ -100,7 +100,7 @@ func (p *pipeline) replay(filter store.LetterFilter) {
 
 func TestDoctorPassesAHealthyPipelineAndNamesWhatThenGoesWrongInIt(t *testing.T) {
 	p := setup(t)
-	p.settings.Retry.RoundDelay, p.settings.Retry.MaxDelay = time.Hour, time.Hour
+	p.settings.Retry.RoundDelay, p.settings.Retry.MaxDelay, p.settings.S3.StallTimeout = time.Hour, time.Hour, time.Hour
 	p.start("fetcher", "classifier", "dlq-archiver")
 	stopWriter := p.start("writer", "retry-scheduler")
 	p.submitNotes("a", "b", "c")
@@ -120,9 +120,9 @@ func TestDoctorPassesAHealthyPipelineAndNamesWhatThenGoesWrongInIt(t *testing.T)
 		status int
 		out    string
 	)
-	pipetest.Await(t, "every stage has joined its group", func() bool {
+	pipetest.Await(t, "every stage has started and joined its group", func() bool {
 		status, out, _ = p.operate(impatient...)
-		return !strings.Contains(out, "no replica") && !strings.Contains(out, "rebalancing")
+		return !strings.Contains(out, "starting") && !strings.Contains(out, "no replica") && !strings.Contains(out, "rebalancing")
 	})
 	assert.Zero(t, status, out)
 	assert.Regexp(t, `(?s)│ fetcher +│ 1 +│ +3 │ +0 │ drained.*Found nothing to do`, out)
@@ -131,7 +131,7 @@ func TestDoctorPassesAHealthyPipelineAndNamesWhatThenGoesWrongInIt(t *testing.T)
 	var plan sizing.Plan
 	pipetest.Await(t, "the stages' times are in Redis", func() bool {
 		status, out, _ = p.operate("plan", "--rate", "3600", "--live", "--json")
-		return status == 0 && json.Unmarshal([]byte(out), &plan) == nil && plan.Documents == 4
+		return status == 0 && json.Unmarshal([]byte(out), &plan) == nil && plan.Documents == 4 && plan.OCRJobs > 0
 	})
 	assert.Equal(t, []float64{1, 0.25, 0.25}, []float64{plan.Pages, plan.OCRPages, plan.OCRJobs})
 	assert.EqualValues(t, len(sample(t, "scan-en.png"))+3*len(note("a")), 4*plan.Bytes)
@@ -209,8 +209,12 @@ func TestDoctorAndLagExplainABacklog(t *testing.T) {
 		}
 		p.publish(records...)
 	}
-	p.intercept.Store(new(func(http.ResponseWriter, *http.Request) bool {
+	p.intercept.Store(new(func(_ http.ResponseWriter, r *http.Request) bool {
 		time.Sleep(50 * time.Millisecond) // The store is far away.
+		if strings.HasSuffix(r.URL.Path, "/file") {
+			// Publishes wait side by side, so with many more downloads, one stall of Kafka would outweigh them all.
+			time.Sleep(200 * time.Millisecond)
+		}
 		return false
 	}))
 

@@ -88,6 +88,7 @@ func TestAPipelineIsSeenInPrometheusAndJaeger(t *testing.T) {
 	})
 
 	stages := p.startApart(front, traces.exporting("http/protobuf"), "gateway", "fetcher", "classifier", "ocr")
+	pipetest.Await(t, "the gateway is ready", func() bool { return fetch(t, "http://"+front+"/readyz") != "" })
 	p.outcomes(first)
 	assert.Contains(t, docmesh(0, "dlq", "list"), "not_found")
 	metrics.await(map[string]float64{

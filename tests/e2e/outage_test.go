@@ -97,7 +97,7 @@ func TestTroubleWithTheWholeStoreIsAnOutageThatNamesItsCause(t *testing.T) {
 			time.Sleep(time.Second) // Long enough to use up every retry, were they being spent.
 			p.intercept.Store(nil)
 			p.requireUnharmed(6)
-			p.awaitText(readiness, "ok")
+			p.awaitText(readiness, "ok\n")
 		})
 	}
 }

@@ -66,6 +66,7 @@ func setup(t *testing.T) *pipeline {
 		}
 	}))
 	t.Cleanup(front.Close)
+	forward.Transport = front.Client().Transport // Each test's Close also drops the connections of the default one.
 
 	s := settings.Default()
 	s.Kafka, s.Postgres, s.Redis, s.S3 = p.kafka.Config(), p.db.Config, pipetest.Redis(t), p.objects.Config

@@ -35,7 +35,7 @@ func TestATaskIsSentAgainWhenItsMessageExpiresButNotWhileItWaits(t *testing.T) {
 
 	_, err := pipetest.Admin(t).DeleteRecords(t.Context(), partitionsAt(kafka.OffsetEnd, classifier.Topics...))
 	require.NoError(t, err)
-	p.awaitCount("docmesh_event WHERE kind = 'recovered'", 2)
+	// A sweep may have begun between the two registrations. The next then waits until the first task's new message is read.
 	p.start("classifier")
 
 	events := p.outcomes(2)
