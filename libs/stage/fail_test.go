@@ -86,6 +86,9 @@ func TestAnOutageSpendsNoAttemptAndEndsByItself(t *testing.T) {
 		"the stage should pause instead of spinning")
 	assert.Equal(t, "the store: access denied", r.log.where("class", "outage")[0]["error"])
 
+	// Only a probe that fails after an attempt began excuses it.
+	probes := r.probes.Load()
+	pipetest.Await(t, "a later probe has failed", func() bool { return r.probes.Load() > probes+1 })
 	r.down.Store(false)
 	for _, line := range r.awaitDone(30) {
 		assert.EqualValues(t, 1, line["attempt"])

@@ -74,7 +74,8 @@ func (s *stage[T]) noteStart(batch []*Message[T], start time.Time) (end func()) 
 
 // close is the one way in which a message leaves the stage.
 func (s *stage[T]) close(message *Message[T], left outcome) {
-	message.ticket.close(left.name != interrupted)
+	// Last, so that a message has its line and its counts before the commit can pass it.
+	defer message.ticket.close(left.name != interrupted)
 
 	level := zerolog.InfoLevel
 	var failure fault.Error

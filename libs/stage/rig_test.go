@@ -53,8 +53,9 @@ type rig struct {
 
 	subscription broker.Subscription
 	// down makes the probe fail.
-	down atomic.Bool
-	log  logLines
+	down   atomic.Bool
+	probes atomic.Int32
+	log    logLines
 }
 
 func setup(t *testing.T) *rig {
@@ -120,7 +121,7 @@ func (r *rig) start(h handler) (stop func()) {
 	var replica sync.WaitGroup
 	replica.Go(func() {
 		assert.NoError(r.t, runStage(ctx, deps, r.redis, r.subscription, r.config, h, func(context.Context) error {
-			if r.down.Load() {
+			if r.probes.Add(1); r.down.Load() {
 				return errors.New("access denied")
 			}
 			return nil

@@ -29,10 +29,9 @@ func blocking(release <-chan struct{}, match func(id string) bool) handler {
 		}
 		select {
 		case <-release:
-			return nil
 		case <-ctx.Done():
-			return ctx.Err()
 		}
+		return ctx.Err()
 	})
 }
 
@@ -83,11 +82,16 @@ func TestBackPressureBoundsWhatIsHeldAndLosesNothing(t *testing.T) {
 				mu            sync.Mutex
 				running, peak int
 			)
+			filling, full := context.WithTimeout(t.Context(), pipetest.Patience/2)
+			defer full()
 			r.start(each(func(ctx context.Context, _ *message) error {
 				mu.Lock()
 				running++
-				peak = max(peak, running)
+				if peak = max(peak, running); peak == 6 {
+					full()
+				}
 				mu.Unlock()
+				<-filling.Done()
 				health.Sleep(ctx, 400*time.Millisecond) // Long enough for the stage to pause.
 				mu.Lock()
 				defer mu.Unlock()
