@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"io/fs"
+	"time"
 )
 
 // MigrateWith applies the migrations of another build.
@@ -10,5 +11,5 @@ func (s *Store) MigrateWith(ctx context.Context, files fs.FS) (int, error) {
 	return s.migrate(ctx, files)
 }
 
-// LeaveSearchNoTime ends each round of a search after its first statement.
-func (s *Store) LeaveSearchNoTime() { s.roundTime = -1 }
+// SetRoundTime bounds each round of a search. Below zero, a round ends after its first statement.
+func (s *Store) SetRoundTime(limit time.Duration) { s.roundTime = limit }

@@ -28,6 +28,7 @@ var migrations embed.FS
 
 const (
 	undefinedTable   = "42P01"
+	duplicateSchema  = "42P06"
 	lockNotAvailable = "55P03"
 	uniqueViolation  = "23505"
 
@@ -120,8 +121,9 @@ func claimSchema(ctx context.Context, db *sql.DB, schema string) error {
 	if exists {
 		return nil // Asking to create it would need a permission on the whole database.
 	}
-	// IF NOT EXISTS does not cover a rival that creates it at the same moment.
-	if _, err := db.ExecContext(ctx, "CREATE SCHEMA IF NOT EXISTS "+schema); err != nil && !hasCode(err, uniqueViolation) {
+	// A rival may create it at the same moment. Waiting for that one's commit holds up no write, so lockWait does not apply.
+	_, err := db.ExecContext(ctx, fmt.Sprintf("SET LOCAL lock_timeout = %d; CREATE SCHEMA %s", lockPatience.Milliseconds(), schema))
+	if err != nil && !hasCode(err, uniqueViolation) && !hasCode(err, duplicateSchema) {
 		return fmt.Errorf("create schema %s: %w", schema, err)
 	}
 	return nil

@@ -156,3 +156,25 @@ func TestNoMigrationReadsOrRewritesATableWhileItHoldsOffWrites(t *testing.T) {
 		before = after
 	}
 }
+
+func TestAMigrateWaitsForARivalThatIsSlowToCreateTheSchema(t *testing.T) {
+	db := emptied(t)
+	rival, err := db.SQL.Begin(t.Context())
+	require.NoError(t, err)
+	defer rival.Rollback(t.Context()) //nolint:errcheck // It has ended, unless the test failed.
+	_, err = rival.Exec(t.Context(), "CREATE SCHEMA "+db.Config.Schema)
+	require.NoError(t, err)
+
+	migrated := make(chan error, 1)
+	go func() {
+		_, err := db.Store.Migrate(t.Context())
+		migrated <- err
+	}()
+	pipetest.Await(t, "it has waited for longer than it would for a table", func() bool {
+		return len(migrated) > 0 || pipetest.Value[bool](t, db, `
+			SELECT EXISTS (SELECT FROM pg_locks WHERE waitstart < now() - interval '300 ms' AND $1 = ANY(pg_blocking_pids(pid)))`,
+			rival.Conn().PgConn().PID())
+	})
+	require.NoError(t, rival.Commit(t.Context()))
+	require.NoError(t, <-migrated)
+}

@@ -152,6 +152,7 @@ func TestPagingGivesEveryHitOnceWhileIndexersRunSideBySide(t *testing.T) {
 	}
 	indexers.Wait()
 
+	l.Store.SetRoundTime(pipetest.Patience)
 	first := searchOnce(t, l.Database, "common", store.Search{Limit: 10})
 	assert.Equal(t, 1000, first.Ranked)
 	assert.True(t, first.More)
@@ -172,7 +173,7 @@ func TestSearchGoesOnAfterARoundRunsOutOfTime(t *testing.T) {
 	l.Exec(t, `ALTER TABLE docmesh_page ALTER id RESTART 10000`)
 	l.storePages("new", "hay")
 	indexAll(t, l.Database)
-	l.Store.LeaveSearchNoTime()
+	l.Store.SetRoundTime(-1)
 
 	first := searchOnce(t, l.Database, "needle", store.Search{Limit: 10})
 	assert.Empty(t, first.Hits)
