@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -89,8 +90,9 @@ func TestServers(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, string(env), "DOCMESH_KAFKA_BROKERS="+stack.Address(Kafka)+"\n")
 
-		require.NoError(t, stranger.Process.Signal(os.Interrupt))
-		assert.ErrorContains(t, stranger.Wait(), "interrupt", "only our own signal may have ended it")
+		// Not SIGINT, which stops PostgreSQL, and which a shell's background jobs ignore.
+		require.NoError(t, stranger.Process.Signal(syscall.SIGUSR1))
+		assert.ErrorContains(t, stranger.Wait(), syscall.SIGUSR1.String(), "only our own signal may have ended it")
 	})
 
 	t.Run("restart Kafka to advertise another address", func(t *testing.T) {

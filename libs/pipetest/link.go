@@ -17,6 +17,8 @@ type Link struct {
 	// whole ends when the link is cut.
 	whole context.Context // It is the link's state.
 	cut   context.CancelFunc
+	// open counts the connections, and is added to under mu.
+	open sync.WaitGroup
 }
 
 // NewLink forwards connections to target until the test ends.
@@ -26,8 +28,8 @@ func NewLink(tb testing.TB, target string) *Link {
 	require.NoError(tb, err)
 	link := &Link{listener: listener}
 	link.Mend()
-	var forwarding sync.WaitGroup
-	forwarding.Go(func() {
+	var accepting sync.WaitGroup
+	accepting.Go(func() {
 		for {
 			client, err := listener.Accept()
 			if err != nil {
@@ -35,14 +37,14 @@ func NewLink(tb testing.TB, target string) *Link {
 			}
 			link.mu.Lock()
 			whole := link.whole
+			link.open.Go(func() { forward(whole, client, target) })
 			link.mu.Unlock()
-			forwarding.Go(func() { forward(whole, client, target) })
 		}
 	})
 	tb.Cleanup(func() {
 		require.NoError(tb, listener.Close())
+		accepting.Wait()
 		link.Cut()
-		forwarding.Wait()
 	})
 	return link
 }
@@ -70,18 +72,21 @@ func forward(ctx context.Context, client net.Conn, target string) {
 // Address is where clients connect.
 func (l *Link) Address() string { return l.listener.Addr().String() }
 
-// Cut closes every connection, and each new one until Mend.
+// Cut closes every connection before it returns, and each new one until Mend.
 func (l *Link) Cut() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.cut()
+	l.open.Wait()
 }
 
 // Mend lets connections through again after Cut.
 func (l *Link) Mend() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.whole, l.cut = context.WithCancel(context.Background())
+	if l.whole == nil || l.whole.Err() != nil {
+		l.whole, l.cut = context.WithCancel(context.Background())
+	}
 }
 
 // FreeAddress returns a loopback address that nothing listens on. A connection stays on its port until the test ends,

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -132,13 +131,10 @@ var textStages = []string{"fetcher", "classifier", "writer", "retry-scheduler", 
 func setup(t *testing.T, tune ...func(*settings.Settings)) *pipeline {
 	t.Helper()
 	p := &pipeline{user: newUser(t), db: pipetest.Postgres(t), objects: pipetest.S3(t), prefix: pipetest.Name() + "/"}
-	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-
 	s := settings.Default()
 	s.Kafka, s.Postgres, s.Redis, s.S3 = pipetest.Kafka(t).Config(), p.db.Config, pipetest.Redis(t), p.objects.Config
 	s.Token, s.Log.Level, s.Probe.Timeout = secret, "error", pipetest.Patience
-	s.Gateway.Listen, s.Gateway.UploadPrefix, s.Gateway.Timeout = free.Addr().String(), p.prefix+"uploads/", pipetest.Patience
+	s.Gateway.Listen, s.Gateway.UploadPrefix, s.Gateway.Timeout = pipetest.FreeAddress(t), p.prefix+"uploads/", pipetest.Patience
 	s.Retry.Delays, s.RetryScheduler.SendInterval = []time.Duration{time.Millisecond}, 50*time.Millisecond
 	s.Rules, s.RulesReload = filepath.Dir(p.write("rules/.keep", "")), 50*time.Millisecond
 	for _, change := range tune {
@@ -146,7 +142,6 @@ func setup(t *testing.T, tune ...func(*settings.Settings)) *pipeline {
 	}
 	p.settings, p.link = s, pipetest.NewLink(t, s.Gateway.Listen)
 	p.useToken(secret)
-	require.NoError(t, free.Close())
 	p.start("gateway")
 	pipetest.Await(t, "the gateway is ready", func() bool { return p.get("/readyz") == "ok\n" })
 	return p
