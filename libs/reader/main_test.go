@@ -24,7 +24,7 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/walk"
 )
 
-// parentVariable makes the test program a service with a pool, which a test can freeze or kill.
+// parentVariable makes the test program a service with a pool, which can be frozen or killed.
 const parentVariable = "READER_TEST_PARENT"
 
 // TestMain's workers are the real ones, with one more format and one more engine to choose from.
@@ -37,11 +37,17 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
 }
 
+const (
+	// shortTimeout is a deadline that a test outlasts, and that a job meets even if its worker stalls for a second.
+	shortTimeout = 2 * time.Second
+	// memoryLimit is that of setup's workers.
+	memoryLimit = 256 << 20
+)
+
 func runParent(command string) {
 	config := DefaultConfig()
-	config.ParseTimeout = time.Second
-	if strings.HasPrefix(command, "hang") {
-		config.ParseTimeout = time.Hour
+	if command == "freeze-parent" {
+		config.ParseTimeout = shortTimeout
 	}
 	pool, _ := NewPool(config)
 	defer pool.Close()
@@ -74,9 +80,17 @@ var unruly = format.Format{
 			announce(argument, os.Getpid(), child.Process.Pid)
 			time.Sleep(time.Hour)
 		case "freeze":
-			announce(argument, os.Getpid())
 			_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
-			time.Sleep(300 * time.Millisecond) // The signal may take a moment to reach this thread.
+			time.Sleep(time.Hour) // The signal may take a moment to reach this thread.
+		case "freeze-parent":
+			// The parent looks at its clock before the freeze, and again after it.
+			time.Sleep(4 * watchEvery)
+			_ = syscall.Kill(os.Getppid(), syscall.SIGSTOP)
+			time.Sleep(shortTimeout)
+			_ = syscall.Kill(os.Getppid(), syscall.SIGCONT)
+			time.Sleep(4 * watchEvery)
+		case "dawdle":
+			time.Sleep(shortTimeout / 8)
 		case "hold":
 			megabytes, _ := strconv.Atoi(argument)
 			hold(megabytes)
@@ -100,13 +114,18 @@ func announce(path string, ids ...any) {
 	}
 }
 
-// hold takes memory behind the Go runtime's back, and keeps it for long enough to be seen.
+// held is the bytes that hold has taken in this worker.
+var held int
+
+// hold takes memory behind the Go runtime's back. Past the limit, it waits to be seen.
 func hold(megabytes int) {
 	memory, _ := syscall.Mmap(-1, 0, megabytes<<20, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	for i := 0; i < len(memory); i += os.Getpagesize() {
 		memory[i] = 1
 	}
-	time.Sleep(12 * watchEvery)
+	if held += len(memory); held > memoryLimit {
+		time.Sleep(time.Hour)
+	}
 }
 
 // The widths of picture at which widthEngine misbehaves.
@@ -143,7 +162,7 @@ func (widthEngine) Recognise(_ context.Context, page image.Image) (ocr.Result, e
 	width := page.Bounds().Dx()
 	switch width {
 	case slowWidth:
-		time.Sleep(300 * time.Millisecond)
+		time.Sleep(shortTimeout / 8)
 	case greedyWidth:
 		hold(300)
 	case hangWidth:

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/docmesh/docmesh/libs/document"
 	"github.com/docmesh/docmesh/libs/fault"
 	"github.com/docmesh/docmesh/libs/parsers/format"
 )
@@ -26,7 +27,7 @@ const patience, poll = 30 * time.Second, 5 * time.Millisecond
 func setup(t *testing.T, adjust ...func(*Config)) *Pool {
 	t.Helper()
 	config := DefaultConfig()
-	config.Workers, config.MemoryBytes, config.OCR.Languages = 1, 256<<20, widths
+	config.Workers, config.MemoryBytes, config.OCR.Languages = 1, memoryLimit, widths
 	for _, change := range adjust {
 		change(&config)
 	}
@@ -91,20 +92,23 @@ func TestPoisonFailsAlone(t *testing.T) {
 			t.Parallel()
 			pool := setup(t, func(c *Config) {
 				if c.Workers = 2; code == fault.Timeout {
-					c.ParseTimeout = time.Second
+					c.ParseTimeout = 500 * time.Millisecond
 				}
 			})
+			// The short deadline is for the poison alone.
+			harmless := func() {
+				j, _ := pool.newJob(opParse, do("id"))
+				j.timeout, j.receive = patience, func(int, *document.Document) {}
+				assert.NoError(t, pool.run(t.Context(), j))
+			}
 			var neighbours sync.WaitGroup
 			for range 20 {
-				neighbours.Go(func() {
-					_, err := pool.Parse(t.Context(), do("id"))
-					assert.NoError(t, err)
-				})
+				neighbours.Go(harmless)
 			}
 			_, err := pool.Parse(t.Context(), do(command))
 			assert.True(t, fault.Is(err, code), "got %v", err)
 			neighbours.Wait()
-			workerID(t, pool, "id")
+			harmless()
 		})
 	}
 }
@@ -129,11 +133,11 @@ func TestMemoryOfEarlierFilesBlamesNoFile(t *testing.T) {
 
 func TestWaitingForAWorkerIsNotTimed(t *testing.T) {
 	t.Parallel()
-	pool := setup(t, func(c *Config) { c.ParseTimeout = time.Second })
+	pool := setup(t, func(c *Config) { c.ParseTimeout = shortTimeout })
 	var callers sync.WaitGroup
-	for range 5 {
+	for range 10 {
 		callers.Go(func() {
-			_, err := pool.Parse(t.Context(), do("hold 1"))
+			_, err := pool.Parse(t.Context(), do("dawdle"))
 			assert.NoError(t, err)
 		})
 	}
@@ -206,15 +210,7 @@ func TestWorkersDieWithTheirParent(t *testing.T) {
 
 func TestTimeSpentFrozenIsNotTimed(t *testing.T) {
 	t.Parallel()
-	announced := filepath.Join(t.TempDir(), "ids")
-	parent, printed, _ := startParent(t, "freeze "+announced)
-	worker := awaitAnnounced(t, announced)[0]
-	require.NoError(t, parent.Process.Signal(syscall.SIGSTOP))
-	awaitState(t, "T", worker)
-	time.Sleep(1500 * time.Millisecond) // Real time must pass the deadline.
-	require.NoError(t, parent.Process.Signal(syscall.SIGCONT))
-	time.Sleep(2 * watchEvery) // The parent looks before the worker wakes.
-	require.NoError(t, syscall.Kill(worker, syscall.SIGCONT))
+	parent, printed, _ := startParent(t, "freeze-parent")
 	require.NoError(t, parent.Wait())
 	assert.Equal(t, "<nil>", printed.String())
 }

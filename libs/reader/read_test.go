@@ -8,9 +8,9 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -62,9 +62,13 @@ func recogniseAll(t *testing.T, pool *Pool, input Input) (*document.Document, er
 
 func TestEachPageHasItsOwnDeadline(t *testing.T) {
 	t.Parallel()
-	pool := setup(t, func(c *Config) { c.PageTimeout = time.Second })
-	_, err := recogniseAll(t, pool, pictures(t, slowWidth, slowWidth, slowWidth, slowWidth, slowWidth))
+	pool := setup(t, func(c *Config) { c.PageTimeout, c.MemoryBytes = shortTimeout, DefaultConfig().MemoryBytes })
+	first := workerID(t, pool, "id")
+	_, err := recogniseAll(t, pool, pictures(t, slices.Repeat([]int{slowWidth}, 10)...))
 	require.NoError(t, err)
+	assert.Equal(t, first, workerID(t, pool, "id"), "after a time-out, a new worker would have read them one by one")
+
+	pool = setup(t, func(c *Config) { c.PageTimeout = watchEvery })
 	_, err = recogniseAll(t, pool, Input{Bytes: parsertest.PNG(t, hangWidth, 100)})
 	assert.True(t, fault.Is(err, fault.Timeout), "got %v", err)
 }
@@ -78,7 +82,9 @@ func TestAMemberTooLargeToRecogniseFailsAlone(t *testing.T) {
 }
 
 func TestAMemberThatEndsItsWorkerFailsAlone(t *testing.T) {
-	pool := setup(t, func(config *Config) { config.ParseTimeout, config.PageTimeout = 2*time.Second, time.Second })
+	t.Parallel()
+	// The members before the one that hangs have half of the time between them. The only page hangs.
+	pool := setup(t, func(config *Config) { config.ParseTimeout, config.PageTimeout = 2*shortTimeout, watchEvery })
 	inner := parsertest.Zip(t, "crash", "!crash", "b.txt", "second")
 	doc, err := pool.Read(t.Context(), Input{Bytes: parsertest.Zip(t,
 		"a.txt", "first", "inner.zip", string(inner), "hang", "!hang", "greedy", "!hold 300", "c.png", string(parsertest.PNG(t, hangWidth, 100)), "d.txt", "last",
