@@ -12,14 +12,14 @@ type Annotation struct {
 	Ticked bool
 	// Stamp is set where the appearance is a drawing of any kind, which may show text.
 	Stamp bool
-	// Field is set on the fields of a form, signatures and buttons among them. Render does not draw these.
+	// Field is set on the fields of a form, signatures and buttons among them. Render draws these only if asked.
 	Field bool
 	// File is set on an attached file. It is readable while the page is open.
 	File  *Attachment
 	index C.int
 }
 
-// Annotations lists what a viewer shows over the page, leaving out links and markup.
+// Annotations lists what a viewer shows over the page, leaving out links and markup. It hides password fields.
 func (p *Page) Annotations() []Annotation {
 	// From PDFium's fpdf_annot.h and fpdf_formfill.h.
 	const (
@@ -55,6 +55,10 @@ func (p *Page) Annotations() []Annotation {
 			if annotation.Text = text(C.DM_ANNOTATION_TEXT); annotation.Text == "" && c.field_type != list {
 				annotation.Text = text(C.DM_APPEARANCE_TEXT)
 			}
+		case c.subtype == widget:
+			// Some programs write a password into the appearance of its field.
+			C.dm_hide_annotation(page, index)
+			continue
 		default:
 			continue
 		}

@@ -116,6 +116,7 @@ enum { SPACE_UNKNOWN, SPACE_DEVICE_GREY, SPACE_CAL_GREY = 4, SPACE_ICC = 7 };
 	F(void *, FPDFBitmap_GetBuffer, H) \
 	F(int, FPDF_PageToDevice, H, int, int, int, int, int, double, double, int *, int *) \
 	F(void, FPDFBitmap_Destroy, H) \
+	F(void, FPDF_FFLDraw, H, H, H, int, int, int, int, int, int) \
 	F(void, FPDF_RenderPageBitmap, H, H, int, int, int, int, int, int)
 
 #define DECLARE(result, name, ...) result (*name)(__VA_ARGS__);

@@ -56,8 +56,8 @@ typedef struct {
 	dm_rect box;
 } dm_annotation;
 
-// A view is the part of a page that is drawn, in pixels of depth bytes.
-typedef struct { int left, top, width, height, depth, page_width, page_height, turns; } dm_view;
+// A view is the part of a page that is drawn, in pixels of depth bytes. Fields are drawn only with their form.
+typedef struct { int left, top, width, height, depth, page_width, page_height, turns; uintptr_t form; } dm_view;
 
 enum { DM_META, DM_ATTACHMENT_NAME, DM_ANNOTATION_TEXT, DM_ANNOTATION_STATE, DM_APPEARANCE_TEXT };
 

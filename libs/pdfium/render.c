@@ -45,8 +45,9 @@ int dm_render(dm_page *page, dm_view *view, unsigned char *pixels) {
 	H bitmap = dm.FPDFBitmap_CreateEx(view->width, view->height, view->depth == 1 ? BITMAP_GREY : BITMAP_BGRX, pixels, view->width * view->depth);
 	if (!bitmap) return 0;
 	memset(pixels, 0xff, (size_t)view->width * view->height * view->depth);
-	dm.FPDF_RenderPageBitmap(bitmap, page->handle, -view->left, -view->top, view->page_width, view->page_height, view->turns,
-	                         RENDER_ANNOTATIONS | (view->depth == 1 ? 0 : RENDER_RGB_ORDER));
+	int flags = RENDER_ANNOTATIONS | (view->depth == 1 ? 0 : RENDER_RGB_ORDER);
+	dm.FPDF_RenderPageBitmap(bitmap, page->handle, -view->left, -view->top, view->page_width, view->page_height, view->turns, flags);
+	if (view->form) dm.FPDF_FFLDraw((H)view->form, bitmap, page->handle, -view->left, -view->top, view->page_width, view->page_height, view->turns, flags);
 	dm.FPDFBitmap_Destroy(bitmap);
 	return 1;
 }

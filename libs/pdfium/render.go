@@ -44,6 +44,8 @@ type View struct {
 	// Turns adds clockwise quarter turns to the page's own.
 	Turns int
 	Grey  bool
+	// Fields adds the fields of a form, once Annotations has listed them.
+	Fields bool
 	// Plain, if set, allows a shortcut that is several times faster for a page of pictures at
 	// their own resolution. It copies their pixels, ignoring masks, clipping and stencil
 	// colours, so its result is used only if Plain accepts it.
@@ -71,6 +73,9 @@ func (p *Page) Render(view View) (image.Image, error) {
 	target := (*C.uchar)(unsafe.SliceData(pixels))
 	lock.Lock()
 	defer lock.Unlock()
+	if view.Fields {
+		c.form = C.uintptr_t(uintptr(p.doc.c.form))
+	}
 	var pasted C.int
 	if view.Plain != nil {
 		pasted = C.dm_paste(p.doc.page, &c, target)

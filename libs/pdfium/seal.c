@@ -3,8 +3,10 @@
 
 #include "api.h"
 
+enum { HALF = 128 };
+
 int dm_is_seal(const unsigned char *pixels, size_t count) {
-	enum { HALF = 128, PALE = 180, VIVID = 60 };
+	enum { PALE = 180, VIVID = 60 };
 	size_t inked = 0, coloured = 0;
 	for (const unsigned char *pixel = pixels; pixel < pixels + 4 * count; pixel += 4) {
 		int darkest = MIN(pixel[0], MIN(pixel[1], pixel[2])), lightest = MAX(pixel[0], MAX(pixel[1], pixel[2]));
@@ -13,6 +15,19 @@ int dm_is_seal(const unsigned char *pixels, size_t count) {
 		coloured += lightest - darkest > VIVID;
 	}
 	return 2 * inked < count && 4 * coloured > 3 * inked;
+}
+
+// shows_paper looks for a light spot at the corners, edges and middle of a picture, on a small drawing of the page.
+static int shows_paper(dm_page *page, dm_matrix m) {
+	enum { SIDE = 256 };
+	for (int spot = 0; spot < 9; spot++) {
+		float u = 0.1f + 0.4f * (spot % 3), v = 0.1f + 0.4f * (spot / 3);
+		dm_view view = {.width = 1, .height = 1, .depth = 1, .page_width = SIDE, .page_height = SIDE};
+		dm.FPDF_PageToDevice(page->handle, 0, 0, SIDE, SIDE, 0, u * m.a + v * m.c + m.e, u * m.b + v * m.d + m.f, &view.left, &view.top);
+		unsigned char level;
+		if (dm_render(page, &view, &level) && level >= HALF) return 1;
+	}
+	return 0;
 }
 
 static void thin(dm_page *page, H object, int type, dm_matrix outer, void *state) {
@@ -29,6 +44,8 @@ static void thin(dm_page *page, H object, int type, dm_matrix outer, void *state
 	size_t count = (size_t)dm.FPDFBitmap_GetWidth(bitmap) * dm.FPDFBitmap_GetHeight(bitmap);
 	if (dm.FPDFBitmap_GetFormat(bitmap) == BITMAP_BGRA && dm_is_seal(dm.FPDFBitmap_GetBuffer(bitmap), count)) {
 		dm.FPDFPageObj_SetBlendMode(object, "Darken");
+		// A logo on a dark ground would vanish.
+		if (!shows_paper(page, m)) dm.FPDFPageObj_SetBlendMode(object, "Normal");
 	}
 	dm.FPDFBitmap_Destroy(bitmap);
 }

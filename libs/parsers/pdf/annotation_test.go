@@ -31,6 +31,12 @@ func (b *builder) annotated(left int, lines []string, annotations ...string) str
 	return all
 }
 
+// stamp adds an annotation for the middle of a page, which can draw the pictures.
+func (b *builder) stamp(content string) string {
+	return b.add("<</Type/Annot/Subtype/Stamp/Rect[240 340 360 460]/AP<</N " +
+		b.stream("/Subtype/Form/BBox[240 340 360 460]/Resources<</XObject<<"+b.pictures+">>>>", content) + ">>>>")
+}
+
 func TestTextThatOnlyAnAppearanceHolds(t *testing.T) {
 	var b builder
 	b.catalog = "/AcroForm<</Fields[" + b.annotated(150, []string{"Name:", "Note:", "Sum:", "Code:", "Pick:"},
@@ -102,9 +108,7 @@ func TestOCRSeesUnderASealButNotUnderAPatch(t *testing.T) {
 				if form == "a picture" {
 					b.page(under + seal)
 				} else {
-					annotation := b.add("<</Type/Annot/Subtype/Stamp/Rect[240 340 360 460]/AP<</N " +
-						b.stream("/Subtype/Form/BBox[240 340 360 460]/Resources<</XObject<<"+b.pictures+">>>>", seal) + ">>>>")
-					b.page(under, "/Rotate 90/Annots["+annotation+"]")
+					b.page(under, "/Rotate 90/Annots["+b.stamp(seal)+"]")
 				}
 				var middle, beside color.Color
 				require.NoError(t, pdf.Format.Render(b.file(), []int{0}, func(raster format.Raster) error {
@@ -121,4 +125,18 @@ func TestOCRSeesUnderASealButNotUnderAPatch(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestALogoOnADarkGroundStaysLegible(t *testing.T) {
+	var b builder
+	const gold, banner, logo = "\xff\xc8\x00", "0 0 0.3 rg 0 330 600 140 re f ", "q 120 0 0 120 240 340 cm /Logo Do Q"
+	mask := b.grey(&image.Gray{Pix: []byte("\x00\xff\x00"), Rect: image.Rect(0, 0, 3, 1)})
+	b.pictures = "/Logo " + b.stream("/Subtype/Image/Width 3/Height 1/ColorSpace/DeviceRGB/BitsPerComponent 8/SMask "+mask, gold+gold+gold)
+	b.page(banner+logo).page(banner, "/Annots["+b.stamp(logo)+"]")
+	require.NoError(t, pdf.Format.Render(b.file(), []int{0, 1}, func(raster format.Raster) error {
+		size := raster.Image.Bounds().Size()
+		red, _, _, _ := raster.Image.At(size.X/2, size.Y/2).RGBA()
+		assert.Greater(t, red, uint32(0xC000))
+		return nil
+	}))
 }

@@ -68,7 +68,9 @@ func (p *page) forOCR() (format.Raster, error) {
 }
 
 func (p *page) whole() (format.Raster, error) {
-	drawn, err := p.Render(p.view(format.ShownSide / max(p.width, p.height)))
+	view := p.view(format.ShownSide / max(p.width, p.height))
+	view.Fields = true
+	drawn, err := p.Render(view)
 	return format.Raster{Image: drawn}, named(err)
 }
 

@@ -2,6 +2,7 @@ package pdf_test
 
 import (
 	"image"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,6 +12,19 @@ import (
 	"github.com/docmesh/docmesh/libs/parsers/format"
 	"github.com/docmesh/docmesh/libs/parsers/pdf"
 )
+
+// inkOf is the box around all that is dark.
+func inkOf(drawn image.Image) (ink image.Rectangle) {
+	grey := raster.From(drawn).Grey()
+	for y := range grey.Height {
+		for x, level := range grey.Row(y) {
+			if level < 128 {
+				ink = ink.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+	}
+	return ink
+}
 
 func TestShownTextLiesInItsBox(t *testing.T) {
 	for name, c := range map[string]struct{ matrix, entries string }{
@@ -24,15 +38,7 @@ func TestShownTextLiesInItsBox(t *testing.T) {
 			page := b.parse(t).Pages[1]
 			var ink, whole image.Rectangle
 			require.NoError(t, pdf.Format.Show(b.file(), []int{page.Origin.Index}, func(drawn format.Raster) error {
-				whole = drawn.Image.Bounds()
-				grey := raster.From(drawn.Image).Grey()
-				for y := range grey.Height {
-					for x, level := range grey.Row(y) {
-						if level < 128 {
-							ink = ink.Union(image.Rect(x, y, x+1, y+1))
-						}
-					}
-				}
+				ink, whole = inkOf(drawn.Image), drawn.Image.Bounds()
 				return nil
 			}))
 			width, height := float32(whole.Dx()), float32(whole.Dy())
@@ -41,4 +47,30 @@ func TestShownTextLiesInItsBox(t *testing.T) {
 			assert.InDeltaSlice(t, drawn, page.Lines[0].Box[:], 0.007)
 		})
 	}
+}
+
+func TestFieldsAreShownToPeopleAndNotToOCR(t *testing.T) {
+	var b builder
+	wording := b.appearance(show("R", 2, 2, "Ann Lee"))
+	inForm := []string{
+		b.annotated(100, nil, "/Widget/FT/Tx/T(filled)/V(Ann Lee)"+wording),
+		b.annotated(100, nil, "/Widget/FT/Tx/T(undrawn)/V(Ann Lee)/DA(/Helv 9 Tf 0 g)"),
+		b.annotated(100, nil, "/Widget/FT/Sig/T(signed)"+wording),
+		b.annotated(100, nil, "/Widget/FT/Tx/T(password)/Ff 8192/V(Ann Lee)"+wording),
+	}
+	b.annotated(100, nil, "/Widget/FT/Tx/T(stray)/V(Ann Lee)"+wording)
+	b.catalog = "/AcroForm<</Fields[" + strings.Join(inForm, " ") + "]>>"
+	pages := []int{0, 1, 2, 3, 4}
+	const scale = format.ShownSide / 800.0
+	var shown []bool
+	require.NoError(t, pdf.Format.Show(b.file(), pages, func(drawn format.Raster) error {
+		ink := inkOf(drawn.Image)
+		shown = append(shown, !ink.Empty() && ink.In(image.Rect(100*scale, 90*scale, 250*scale, 104*scale)))
+		return nil
+	}))
+	assert.Equal(t, []bool{true, true, true, false, true}, shown, "all but the password")
+	require.NoError(t, pdf.Format.Render(b.file(), pages, func(drawn format.Raster) error {
+		assert.Zero(t, inkOf(drawn.Image))
+		return nil
+	}))
 }

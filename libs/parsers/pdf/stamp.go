@@ -30,7 +30,8 @@ func (p *page) showUnderStamps(drawn *image.RGBA, view pdfium.View) error {
 	bare, _ := rendered.(*image.RGBA)
 	bare.Rect = view.Part
 	for _, box := range boxes {
-		if !pdfium.IsSeal(changes(drawn, bare, box)) {
+		// On a dark ground, a stamp that only darkens would vanish.
+		if isMostlyDark(bare, box) || !pdfium.IsSeal(changes(drawn, bare, box)) {
 			continue
 		}
 		for y := box.Min.Y; y < box.Max.Y; y++ {
@@ -41,6 +42,18 @@ func (p *page) showUnderStamps(drawn *image.RGBA, view pdfium.View) error {
 		}
 	}
 	return nil
+}
+
+func isMostlyDark(drawn *image.RGBA, box image.Rectangle) bool {
+	dark := 0
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		for x := box.Min.X; x < box.Max.X; x++ {
+			if drawn.RGBAAt(x, y).G < 128 {
+				dark++
+			}
+		}
+	}
+	return 2*dark > box.Dx()*box.Dy()
 }
 
 // changes returns the pixels of a box, clear where drawn is the same as bare.
