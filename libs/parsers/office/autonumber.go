@@ -58,6 +58,10 @@ type Autonumbers struct {
 func (a *Autonumbers) Fill(text []byte, fields *Fields, role Role) string {
 	numbered := role.Label != ""
 	if numbered {
+		if role.list == nil {
+			// Only the label is known, and no number is better than a wrong one.
+			role.list = &Numbering{Counter: new(Counter)}
+		}
 		a.list, a.depth = role.list, role.Depth
 	}
 	var filled strings.Builder

@@ -57,6 +57,12 @@ func (f *Fields) End(at int) string {
 	return FieldDisplay(string(last.code))
 }
 
+// Bare takes a whole field that stores no result, as End does.
+func (f *Fields) Bare(code string, at int) string {
+	f.open = append(f.open, field{code: []byte(code), at: at})
+	return f.End(at)
+}
+
 var (
 	buttonField = regexp.MustCompile(`(?is)^\s*(?:MACRO|GOTO)BUTTON\s+\S+\s+(.*?)\s*$`)
 	symbolField = regexp.MustCompile(`(?i)^\s*SYMBOL\s+(\w+)(?:.*\\f\s*"([^"]*)")?`)

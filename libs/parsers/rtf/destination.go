@@ -127,7 +127,7 @@ func (r *reader) readField() {
 	r.field = &field{}
 	r.readNested()
 	if len(r.text) == before {
-		r.add(cmp.Or(r.field.formValue, office.FieldDisplay(r.field.code)))
+		r.add(cmp.Or(r.field.formValue, r.fields.Bare(r.field.code, before)))
 	}
 	r.field = outer
 }

@@ -41,7 +41,8 @@ type reader struct {
 
 	state
 	*story
-	field *field
+	field       *field
+	autonumbers office.Autonumbers
 
 	noteCount      int
 	notes, footers []string
@@ -64,6 +65,7 @@ type paragraph struct {
 // story is one run of paragraphs: the body, a note, a header or a text box.
 type story struct {
 	text   []byte
+	fields office.Fields
 	tables office.Tables
 	// role holds the label of the open paragraph.
 	role office.Role
@@ -237,7 +239,7 @@ func (r *reader) endParagraph(tableDepth int) {
 		r.flow.Break()
 	}
 	r.role.Heading, r.role.Depth = r.heading, r.listDepth
-	r.role.Write(r.flow, string(r.text))
+	r.role.Write(r.flow, r.autonumbers.Fill(r.text, &r.fields, r.role))
 	if r.breakAfter {
 		r.flow.Break()
 	}

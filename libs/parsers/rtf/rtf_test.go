@@ -43,6 +43,15 @@ var bodies = map[string]struct{ body, want string }{
 			`{\field{\*\fldinst FORMDROPDOWN{\*\formfield{\fftype2\ffres1{\*\ffl rail}{\*\ffl sea}}}}{\fldrslt}}`,
 		"link☒sea",
 	},
+	"fields that number": {
+		`{\field{\*\fldinst{ AUTONUM }}{\fldrslt}} Term\par{\deleted{\field{\*\fldinst AUTONUM}}}{\field{\*\fldinst AUTONUM \\* ROMAN}} Fee\par` +
+			` pay {\field{\*\fldinst LISTNUM \\l 2}} now or {\field{\*\fldinst LISTNUM \\l 2}} later {\field{\*\fldinst LISTNUM}{\fldrslt (x)}}\par` +
+			`\s1{\field{\*\fldinst AUTONUMLGL}} End\par\pard{\field{\*\fldinst AUTONUMLGL}} Notice`,
+		"1. Term\nII. Fee\npay a) now or b) later (x)\n3. End\n3.1. Notice",
+	},
+	"a field in a list of which only labels are known": {
+		`{\listtext 7.\tab}if{\field{\*\fldinst LISTNUM}} or {\field{\*\fldinst LISTNUM NumberDefault}}\par`, "7. if or 1)",
+	},
 	"margins, notes and boxes": {
 		`{\header head}{\footer foot}{\headerf head}a\chftn{\footnote\chftn below}{\*\atnid L}{\*\annotation remark}` +
 			`{\shp{\*\shpinst{\sp{\sn fLine}{\sv 0}}{\shptxt boxed\par}}{\shprslt boxed}}b\par`,
