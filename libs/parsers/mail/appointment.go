@@ -2,7 +2,6 @@ package mail
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/docmesh/docmesh/libs/parsers/office"
@@ -10,8 +9,7 @@ import (
 
 // The named properties of appointments and meeting requests, from [MS-OXOCAL].
 const (
-	// appointmentSet is the GUID 00062002-0000-0000-C000-000000000046.
-	appointmentSet = "\x02\x20\x06\x00\x00\x00\x00\x00\xc0\x00\x00\x00\x00\x00\x00\x46"
+	appointmentSet = 0x00062002
 
 	nameLocation   = 0x8208
 	nameStart      = 0x820D
@@ -20,39 +18,20 @@ const (
 	nameStartZone  = 0x825E
 )
 
-// appointmentIDs finds the ids that a file gives to those names. The top storage lists them for all its messages.
-func appointmentIDs(top properties) map[int]int {
-	const guids, entries, entrySize, guidSize, firstListedGUID, firstNamedID = 2, 3, 8, 16, 3, 0x8000
-	top.storage = top.storage.Storage("__nameid_version1.0")
-	sets, ids := office.Bytes(top.binary(guids)), map[int]int{}
-	for entry := range slices.Chunk(office.Bytes(top.binary(entries)), entrySize) {
-		isNumeric, set := entry.U16(4)&1 == 0, entry.U16(4)>>1-firstListedGUID
-		if isNumeric && string(sets.Slice(set*guidSize, guidSize)) == appointmentSet {
-			ids[entry.U32(0)] = firstNamedID + entry.U16(6)
-		}
-	}
-	return ids
-}
-
-// appointment returns the lines that say when and where, and is empty for other messages.
-func appointment(p properties) string {
+// appointment returns the lines that say when and where, which are blank for other messages.
+func appointment(p properties) []detail {
+	ids := p.named[appointmentSet]
 	moment := func(name int) string {
-		ticks := p.fixed[p.named[name]]
+		ticks := p.fixed[ids[name]]
 		if ticks == 0 {
 			return ""
 		}
-		return inZone(fromTicks(ticks), p.binary(p.named[nameStartZone])).Format(time.RFC1123Z)
+		return inZone(fromTicks(ticks), p.binary(ids[nameStartZone])).Format(time.RFC1123Z)
 	}
-	var lines []string
-	for _, line := range [][2]string{
+	return []detail{
 		{"Start", moment(nameStart)}, {"End", moment(nameEnd)},
-		{"Recurrence", p.text(p.named[nameRecurrence])}, {"Location", p.text(p.named[nameLocation])},
-	} {
-		if line[1] != "" {
-			lines = append(lines, line[0]+": "+line[1])
-		}
+		{"Recurrence", p.text(ids[nameRecurrence])}, {"Location", p.text(ids[nameLocation])},
 	}
-	return strings.Join(lines, "\n")
 }
 
 // inZone gives the time on the organiser's clock, by the effective rule of a time zone definition. Without one it stays UTC.

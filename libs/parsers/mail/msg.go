@@ -60,7 +60,7 @@ func parseMSG(file format.File, out format.Output) error {
 		return err
 	}
 	p := properties{failure: &err}.of(top, topHeader)
-	p.named = appointmentIDs(p)
+	p.named = namedIDs(p)
 	root := toMIME(p)
 	if err != nil {
 		return err
@@ -78,9 +78,7 @@ func toMIME(p properties) *enmime.Part {
 			root.Header.Set(name, value)
 		}
 	}
-	if lines := appointment(p); lines != "" {
-		root.AddChild(newPart(typeText, []byte(lines)))
-	}
+	addDetails(root, append(appointment(p), contact(p)...))
 	addBody(root, p)
 	for _, attachment := range p.children("__attach_") {
 		root.AddChild(attachmentPart(attachment))
@@ -119,6 +117,21 @@ func mailbox(p properties, nameID, smtpID, addressID int) string {
 		return cmp.Or(name, address)
 	}
 	return name + " <" + address + ">"
+}
+
+// detail is a line that an appointment or a contact has before its body.
+type detail struct{ label, value string }
+
+func addDetails(root *enmime.Part, details []detail) {
+	var lines []string
+	for _, line := range details {
+		if value := strings.TrimSpace(line.value); value != "" {
+			lines = append(lines, line.label+": "+value)
+		}
+	}
+	if lines != nil {
+		root.AddChild(newPart(typeText, []byte(strings.Join(lines, "\n"))))
+	}
 }
 
 // addBody takes the richest form that the message has. RTF is read as an attachment, by its own format.

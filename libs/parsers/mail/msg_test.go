@@ -106,6 +106,25 @@ func TestAppointment(t *testing.T) {
 	}
 }
 
+func TestContact(t *testing.T) {
+	card := func(class string) string {
+		return parse(t, string(ole.Write(
+			fixed(32), unicodeStream("001A", class), unicodeStream("1000", "Met in May"),
+			unicodeStream("3001", "Ann Lee"), unicodeStream("3A16", "华东贸易"), unicodeStream("3A1C", "+1 555 0100"), stream("3A24001E", "555 0101"),
+			unicodeStream("3A5D", "2 Elm Road"), unicodeStream("3A5A", "Canada"),
+			unicodeStream("8000", "/o=Exchange/cn=ann"), unicodeStream("8001", "ann@example.com"), unicodeStream("8002", "lee@example.org"),
+			unicodeStream("8003", "1 Main Street\r\nSpringfield 12345"), unicodeStream("8004", "1 Main Street"),
+			ole.Entry{Name: "__nameid_version1.0", Entries: []ole.Entry{
+				stream("00020102", string(parsertest.Binary(0x62004, 0, 0xC0, 0x46000000))),
+				stream("00030102", string(parsertest.Binary(0x8083, 0x00006, 0x8084, 0x10006, 0x8093, 0x20006, 0x801B, 0x30006, 0x8045, 0x40006))),
+			}},
+		))).Text()
+	}
+	assert.Equal(t, "Name: Ann Lee\nCompany: 华东贸易\nEmail: ann@example.com\nEmail 2: lee@example.org\nMobile phone: +1 555 0100\nBusiness fax: 555 0101\n"+
+		"Business address: 1 Main Street, Springfield 12345\nHome address: 2 Elm Road, Canada\nMet in May", card("IPM.Contact"))
+	assert.Equal(t, "Met in May", card("IPM.Note"))
+}
+
 // compressedRTF takes "{\rtf1\ansi" from the preset window and adds " Pay" twice, the second time by reference.
 const compressedRTF = "\x00\x00\x00\x00\x14\x00\x00\x00LZFu\x00\x00\x00\x00" + "\xa1\x00\x09 Pay\x0d\xa2}\x0e\x30"
 

@@ -31,8 +31,8 @@ func streamName(id, kind int) string { return fmt.Sprintf("__substg1.0_%04X%04X"
 type properties struct {
 	storage *ole.Storage
 	fixed   map[int]int
-	// named holds the ids of named properties. A name that the file lacks gets 0, which no property has.
-	named map[int]int
+	// named holds the ids of named properties, by set and name. A name that the file lacks gets 0, which no property has.
+	named map[int]map[int]int
 	// charset is the label for strings that are not Unicode.
 	charset string
 	// failure, shared by the whole file, is the last error in reading a stream.
@@ -55,6 +55,22 @@ func (p properties) of(storage *ole.Storage, headerSize int) properties {
 		p.charset = own
 	}
 	return p
+}
+
+// namedIDs finds the ids that a file gives to the names in Outlook's own sets, whose GUIDs differ only
+// in their first number. The top storage lists them for all its messages.
+func namedIDs(top properties) map[int]map[int]int {
+	const guids, entries, entrySize, guidSize, firstListedGUID, firstNamedID = 2, 3, 8, 16, 3, 0x8000
+	const outlookGUID = "\x00\x00\x00\x00\xc0\x00\x00\x00\x00\x00\x00\x46"
+	top.storage = top.storage.Storage("__nameid_version1.0")
+	sets, ids := office.Bytes(top.binary(guids)), map[int]map[int]int{appointmentSet: {}, contactSet: {}}
+	for entry := range slices.Chunk(office.Bytes(top.binary(entries)), entrySize) {
+		isNumeric, guid := entry.U16(4)&1 == 0, sets.Slice((entry.U16(4)>>1-firstListedGUID)*guidSize, guidSize)
+		if set := ids[guid.U32(0)]; set != nil && isNumeric && string(guid.From(4)) == outlookGUID {
+			set[entry.U32(0)] = firstNamedID + entry.U16(6)
+		}
+	}
+	return ids
 }
 
 // children returns the recipients or the attachments, in their order.
