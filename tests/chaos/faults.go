@@ -36,6 +36,19 @@ func kill(stage localstack.Name) fault {
 	}}
 }
 
+// killStalled kills a fetcher whose downloads hang. A plain kill meets messages that are milliseconds old,
+// and so only by chance one that was unfinished during a commit.
+func killStalled() fault {
+	return fault{"kill stalled fetcher", fetcher, func(ctx context.Context, s *storm, busy *localstack.Stack) error {
+		link := s.links[localstack.S3]
+		if err := link.impair("timeout", noAnswer); err != nil {
+			return err
+		}
+		health.Sleep(ctx, 6*commitInterval)
+		return errors.Join(busy.Kill(fetcher), link.renew(), busy.Start(ctx, fetcher))
+	}}
+}
+
 // freeze stops a replica until the other has had its partitions for a while, and then wakes it with its stale work.
 func freeze(stage localstack.Name) fault {
 	return fault{"freeze " + string(stage), stage, func(ctx context.Context, s *storm, busy *localstack.Stack) error {
@@ -107,8 +120,10 @@ func flushRedis() fault {
 	}}
 }
 
+const noAnswer = `{"timeout": 0}`
+
 // cut loses a server's answers, so that a service cannot know what took effect, and then drops the connections.
-func cut(server localstack.Name) fault { return impair("cut", server, "timeout", `{"timeout": 0}`) }
+func cut(server localstack.Name) fault { return impair("cut", server, "timeout", noAnswer) }
 
 func slow(server localstack.Name) fault {
 	return impair("slow", server, "latency", `{"latency": 300, "jitter": 250}`)

@@ -38,11 +38,11 @@ var (
 		restart(localstack.Kafka), restart(localstack.Postgres), restart(localstack.S3), flushRedis(),
 		cut(localstack.Postgres), slow(localstack.Kafka),
 	}}
-	sabotaged = scenario{tasks: 1000, commitEarly: true, faults: []fault{kill(fetcher), kill(classifier), kill(ocr), roll(classifier), roll(ocr)}}
+	sabotaged = scenario{tasks: 1000, commitEarly: true, faults: []fault{killStalled()}}
 )
 
 func everyFault() []fault {
-	faults := []fault{restart(localstack.Kafka), restart(localstack.Postgres), restart(localstack.S3), flushRedis()}
+	faults := []fault{restart(localstack.Kafka), restart(localstack.Postgres), restart(localstack.S3), flushRedis(), killStalled()}
 	for _, stage := range stages {
 		faults = append(faults, kill(stage), freeze(stage), roll(stage))
 	}
@@ -56,6 +56,7 @@ const (
 	// sessionTimeout is how long Kafka, and PostgreSQL too, wait for a silent replica.
 	sessionTimeout = 3 * time.Second
 	probeTimeout   = 2 * time.Second
+	commitInterval = 250 * time.Millisecond
 	// partitionsSetting still gives each replica several partitions of each topic.
 	partitionsSetting = "DOCMESH_KAFKA_PARTITIONS=6"
 )
@@ -72,7 +73,7 @@ func (s scenario) settings() []string {
 		"DOCMESH_RETRY_SCHEDULER_SEND_INTERVAL=200ms", "DOCMESH_RETRY_SCHEDULER_RECOVER_INTERVAL=1s",
 		fmt.Sprint("DOCMESH_RETRY_SCHEDULER_RECOVER_AFTER=", recoverAfter),
 		fmt.Sprint("DOCMESH_CONSUMER_SESSION_TIMEOUT=", sessionTimeout), fmt.Sprint("DOCMESH_POSTGRES_IDLE_TIMEOUT=", sessionTimeout),
-		"DOCMESH_CONSUMER_COMMIT_INTERVAL=250ms", "DOCMESH_CONSUMER_REVOKE_GRACE=1s",
+		fmt.Sprint("DOCMESH_CONSUMER_COMMIT_INTERVAL=", commitInterval), "DOCMESH_CONSUMER_REVOKE_GRACE=1s",
 		fmt.Sprint("DOCMESH_PROBE_TIMEOUT=", probeTimeout), "DOCMESH_PROBE_INTERVAL=3s", "DOCMESH_PROBE_OUTAGE_INTERVAL=300ms",
 		// Twelve processes share the machine, and a scan of three pages still makes two jobs.
 		"DOCMESH_READER_WORKERS=1", "DOCMESH_CLASSIFIER_JOB_PAGES=2",
