@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/docmesh/docmesh/libs/parsers/office"
+	"github.com/docmesh/docmesh/libs/parsers/ole"
 )
 
 // The named properties of appointments and meeting requests, from [MS-OXOCAL].
@@ -26,7 +27,7 @@ func appointment(p properties) []detail {
 		if ticks == 0 {
 			return ""
 		}
-		return inZone(fromTicks(ticks), p.binary(ids[nameStartZone])).Format(time.RFC1123Z)
+		return inZone(ole.Time(ticks), p.binary(ids[nameStartZone])).Format(time.RFC1123Z)
 	}
 	return []detail{
 		{"Start", moment(nameStart)}, {"End", moment(nameEnd)},

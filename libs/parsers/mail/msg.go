@@ -100,14 +100,9 @@ func headersOf(p properties) map[string]string {
 		"Bcc":     strings.Join(recipients[3], ", "),
 	}
 	if ticks := cmp.Or(p.fixed[propSubmitTime], p.fixed[propDeliveryTime]); ticks != 0 {
-		headers["Date"] = fromTicks(ticks).Format(time.RFC1123Z)
+		headers["Date"] = ole.Time(ticks).Format(time.RFC1123Z)
 	}
 	return headers
-}
-
-func fromTicks(ticks int) time.Time {
-	const ticksPerSecond, secondsFrom1601 = 10_000_000, 11_644_473_600
-	return time.Unix(int64(ticks/ticksPerSecond)-secondsFrom1601, 0).UTC()
 }
 
 // mailbox leaves out an address that is only Exchange's name for the person.

@@ -97,13 +97,18 @@ func (s *Storage) read(stream *mscfb.File) (office.Bytes, error) {
 	return data, nil
 }
 
+// Time reads a FILETIME, which counts from the year 1601, to the second and in UTC.
+func Time(ticks int) time.Time {
+	const ticksASecond, secondsTo1970 = 10_000_000, 11_644_473_600
+	return time.Unix(int64(ticks/ticksASecond)-secondsTo1970, 0).UTC()
+}
+
 // Metadata reads the summary properties. Damage to them does not stop a file from being read,
 // which is why they are not left to msoleps: it allocates whatever a damaged count asks for.
 func (s *Storage) Metadata() document.Metadata {
 	const (
 		codePage, title, author, created, modified = 1, 2, 4, 12, 13
 		narrowText, wideText, fileTime             = 0x1E, 0x1F, 0x40
-		ticksASecond, secondsTo1970                = 10_000_000, 11_644_473_600
 	)
 	summary, _ := s.Read("SummaryInformation")
 	set := summary.From(summary.U32(44))
@@ -119,8 +124,8 @@ func (s *Storage) Metadata() document.Metadata {
 			text = value.Slice(8, 2*value.U32(4)).UTF16()
 		case fileTime:
 			// A date that was never set is stored as the start of the year 1601.
-			if seconds := (int64(value.U32(8))<<32|int64(value.U32(4)))/ticksASecond - secondsTo1970; seconds > 0 {
-				text = time.Unix(seconds, 0).UTC().Format(time.RFC3339)
+			if moment := Time(value.U32(8)<<32 | value.U32(4)); moment.Unix() > 0 {
+				text = moment.Format(time.RFC3339)
 			}
 		}
 		text, _, _ = strings.Cut(text, "\x00")
